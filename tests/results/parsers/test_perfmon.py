@@ -78,9 +78,57 @@ def test_a_second_log_of_other_counters_is_not_mixed_in():
         parse_text(text)
 
 
-def test_a_log_saved_again_asks_about_a_number_that_nothing_settles():
+CPU, MEMORY = r"Processor(_Total)\% Processor Time", r"Memory\Available Bytes"
+SWITCHES, LATENCY = r"System\Context Switches/sec", r"PhysicalDisk(_Total)\Avg. Disk sec/Read"
+
+
+def saved_again(counter, cells, beside, delimiter=";", **answers):
+    """The counter's values, in a log whose other column holds `beside`."""
+    rows = [["(PDH-CSV 4.0)", rf"\\A\{counter}", r"\\A\Memory\Page Faults/sec"]]
+    rows += [[f"10:00:0{second}", cell, beside] for second, cell in enumerate(cells)]
+    text = "".join(delimiter.join(row) + "\n" for row in rows)
+    series = parse_text(text, **answers).runs[0].series
+    return next(one.values.tolist() for one in series if one.metric.key != "page_faults")
+
+
+@pytest.mark.parametrize("delimiter", [";", "\t"])
+@pytest.mark.parametrize("beside", ["10.5", "10,5", "10"])
+@pytest.mark.parametrize("cell", ["2.048", "2,048"])
+def test_a_size_is_whole_and_a_share_or_latency_is_under_a_thousand(cell, beside, delimiter):
+    assert saved_again(MEMORY, [cell, "990"], beside, delimiter) == [2048, 990]
+    assert saved_again(CPU, [cell, "9"], beside, delimiter) == [2.048, 9]
+    assert saved_again(LATENCY, [cell], beside, delimiter) == [2.048]
+
+
+def test_sizes_that_someone_averaged_keep_their_fractions():
+    assert saved_again(MEMORY, ["512.375", "511.5"], "10.5") == [512.375, 511.5]
+
+
+@pytest.mark.parametrize("delimiter", [";", "\t"])
+@pytest.mark.parametrize("beside", ["10.5", "10"])
+def test_a_rate_that_its_own_column_does_not_settle_is_asked_about(beside, delimiter):
     with pytest.raises(ParseError, match="Which decimal mark"):
-        parse_text(f"{HEADER}\n10:00:00;2.048\n")
+        saved_again(SWITCHES, ["2.048", "990"], beside, delimiter)
+    assert saved_again(SWITCHES, ["2.048"], beside, delimiter, decimal_mark="comma") == [2048]
+    assert saved_again(SWITCHES, ["2.048", "3.25"], beside, delimiter) == [2.048, 3.25]
+
+
+def test_decimal_commas_elsewhere_make_a_rates_point_a_thousands_separator():
+    assert saved_again(SWITCHES, ["2.048"], "10,5") == [2048]
+
+
+def test_the_tools_own_tab_separated_log_has_only_decimal_points():
+    text = f'"(PDH-TSV 4.0)"\t"\\\\A\\{SWITCHES}"\n"01/15/2026 10:00:00.000"\t"2.125"\n'
+    assert parse_text(text).runs[0].series[0].values.tolist() == [2.125]
+
+
+@pytest.mark.parametrize(
+    ("counter", "cell"),
+    [(CPU, "7.310.442"), (CPU, "4,18273E+16"), (SWITCHES, "41.827.301.559.204.100")],
+)
+def test_a_log_whose_decimal_points_a_spreadsheet_dropped_is_refused(counter, cell):
+    with pytest.raises(ParseError, match=r"Line 3.*too large.*as it was recorded"):
+        saved_again(counter, ["0.25", cell], "0")
 
 
 def series_of(*counters):

@@ -14,8 +14,10 @@ from results.parsers.tables import Numbers, Row, Table, find_table, find_tables
 from results.parsers.tables.finding import unread_sheets
 from results.parsers.tables.timeline import Stamps, Timeline, check_points, sample
 from results.parsers.tools.perfmon.counters import Counter, paths, select, tool_of
+from results.parsers.tools.perfmon.resaved import ResavedNumbers
 
 _MARKS = ("(pdh-csv 4.0)", "(pdh-tsv 4.0)")
+_QUOTED_TSV = re.compile(r'\d"\t"[ \d]')
 _BIAS = re.compile(r"\((-?\d{1,3})\)$")
 
 
@@ -44,7 +46,7 @@ def parse(document: Document) -> ParsedFile:
             "and Spanish."
         )
     try:
-        timeline, columns = _read(table, counters, as_written=table.delimiter != ";")
+        timeline, columns = _read(table, counters, as_written=_looks_as_written(table))
     except _SavedAgain:
         timeline, columns = _read(table, counters, as_written=False)
     machines: dict[str, list[Series]] = defaultdict(list)
@@ -66,12 +68,17 @@ def parse(document: Document) -> ParsedFile:
     return ParsedFile(tool, runs, (*table.warnings, *unread_sheets(document, [table])))
 
 
+def _looks_as_written(table: Table) -> bool:
+    """Between commas a point is the decimal mark. Between tabs the tools quote every number."""
+    return table.delimiter == "," or bool(_QUOTED_TSV.search(table.document.head))
+
+
 def _read(
     table: Table, counters: list[Counter], *, as_written: bool
 ) -> tuple[Timeline, dict[int, "array[float]"]]:
     time = next(index for index, name in enumerate(table.names) if name.startswith(_MARKS))
     columns = {counter.column: array("d") for counter in counters}
-    numbers = Numbers(table, columns)
+    numbers, resaved = Numbers(table, columns), ResavedNumbers(table, counters)
     stamps = Stamps(table, time, default="mdy")
     appends = [(column, values.append) for column, values in columns.items()]
     for row in _samples(table, time):
@@ -81,12 +88,12 @@ def _read(
         for column, append in appends:
             text = cells[column]
             try:
-                plain = as_written or text[-4:-3] != "."
-                append(float(text) if plain else sample(numbers, row, column))
+                append(float(text) if as_written else resaved.read(row, column))
             except ValueError:
-                if as_written and "," in text:
+                if "," in text or text.count(".") > 1:
                     raise _SavedAgain from None
                 append(sample(numbers, row, column) if text else math.nan)
+    resaved.ask_about_doubts()
     timeline = stamps.timeline()
     if (bias := _BIAS.search(table.names[time])) and timeline.utc_offset_minutes is None:
         timeline = timeline._replace(utc_offset_minutes=-int(bias[1]))
