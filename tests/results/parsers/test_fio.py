@@ -198,7 +198,7 @@ def test_groups_stay_apart_and_sync_has_its_own_latency():
     run = only_run(parse_fixture("fio/two-groups.txt"))
     assert [workload.label for workload in workloads(run)] == [
         "64k sequential read, queue depth 1, 2 threads",
-        "4k sequential write, queue depth 1, 1 thread",
+        "4k sequential write, queue depth 1, 1 thread (periodic sync)",
     ]
     assert values(run, 0)["read_iops"] == pytest.approx(7357 / 1.001)
     assert values(run, 1)["write_latency_p99"] == pytest.approx(69e-6)
@@ -386,7 +386,7 @@ def test_a_failed_job_is_left_out_and_an_interrupted_run_is_flagged():
     parsed = parse_text("fio: terminating on signal 2\n" + text)
     assert "read_iops" not in values(only_run(parsed))
     assert "error 28" in parsed.warnings[0]
-    assert "stopped early" in parsed.warnings[1]
+    assert "stopped early" in parsed.warnings[-1]
 
 
 def test_a_log_gives_a_series_per_direction():

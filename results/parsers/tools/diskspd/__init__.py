@@ -45,4 +45,4 @@ def parse(document: Document) -> ParsedFile:
 
 
 TOOLS = (Tool("diskspd", "DiskSpd", tuple(CATALOGUE.values())),)
-PARSERS = (Parser("diskspd", "DiskSpd", 1, detect, parse),)
+PARSERS = (Parser("diskspd", "DiskSpd", 2, detect, parse),)

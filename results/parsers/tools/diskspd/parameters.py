@@ -1,10 +1,14 @@
 """The 'Input parameters' block of a text report."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Literal
 
+from results.parsers import pacing
 from results.parsers.model import Workload
-from results.parsers.tools.diskspd.timespans import Target
+from results.parsers.texts import listed
+from results.parsers.tools.diskspd.timespans import Target, caching_note, throttle_note
 
 _PATH = re.compile(r"^path: '(.*)'$", re.M)
 _BLOCK = re.compile(r"^block size: (\d{1,12}(?:\.\d{1,9})?)(?:([KMG])iB|B)?$", re.M)
@@ -14,6 +18,10 @@ _MIX = re.compile(
 _DEPTH = re.compile(r"^number of outstanding I/O operations[a-z ]*: (\d{1,9})", re.M)
 _PATTERN = re.compile(r"^using (?:interlocked |parallel async )?(random|sequential|mixed)\b", re.M)
 _UNCACHED = re.compile(r"software (?:and hardware (?:write )?)?cache disabled|using O_DIRECT")
+_WRITE_THROUGH = re.compile(r"writethrough on|software and hardware (?:write )?cache disabled")
+_THROTTLE = re.compile(r"^throughput rate-limited to (\d{1,12}) (?:(IOPS)|B/ms)$", re.M)
+_THROTTLE_SWITCH = re.compile(r" [-/]g(\d{1,12})(i)?(?!\S)")
+_THINK_TIME = re.compile(r"^think time: (\d{1,9})ms\s+burst size: (\d{1,9})$", re.M)
 _PATTERNS: dict[str, Literal["random", "sequential", "mixed"]] = {
     "random": "random",
     "sequential": "sequential",
@@ -21,24 +29,37 @@ _PATTERNS: dict[str, Literal["random", "sequential", "mixed"]] = {
 }
 
 
-def targets(block: str) -> list[Target]:
+def targets(block: str, command: str) -> list[Target]:
     """The targets of one timespan's parameters."""
     pieces = _PATH.split(block)[1:]
     return [
-        Target(path, _settings(text), own_threads="threads per file:" in text)
+        Target(path, _settings(text, command), own_threads="threads per file:" in text)
         for path, text in zip(pieces[::2], pieces[1::2], strict=True)
     ]
 
 
-def _settings(text: str) -> Workload:
+def _settings(text: str, command: str) -> Workload:
     pattern, depth = _PATTERN.search(text), _DEPTH.search(text)
-    return Workload(
+    settings = Workload(
         block_size=_block_size(text),
         pattern=_PATTERNS[pattern[1]] if pattern else None,
         write_pct=_write_share(text),
         queue_depth=int(depth[1]) or None if depth else None,
         cached=not _UNCACHED.search(text) if "think time" in text or "size: " in text else None,
     )
+    return replace(settings, name=listed(_notes(settings, text, command)))
+
+
+def _notes(settings: Workload, text: str, command: str) -> Iterator[str]:
+    if think := _THINK_TIME.search(text):  # The Linux port has no such lines.
+        yield caching_note(settings, write_through=bool(_WRITE_THROUGH.search(text)))
+    elif "using O_SYNC" in text and settings.write_pct:
+        yield pacing.SYNCHRONOUS_WRITES
+    # Older versions show the throttle only in the command line.
+    if throttle := _THROTTLE.search(text) or _THROTTLE_SWITCH.search(command):
+        yield throttle_note(int(throttle[1]), in_iops=bool(throttle[2]))
+    if think:
+        yield pacing.pause(int(think[1]) * 1000, int(think[2]))
 
 
 def _block_size(text: str) -> int | None:

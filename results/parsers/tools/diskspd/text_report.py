@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from results.parsers.model import Workload
 from results.parsers.printed import Printed, printed
 from results.parsers.terminal import short_lines
+from results.parsers.texts import whole_number
 from results.parsers.tools.diskspd import parameters
 from results.parsers.tools.diskspd.timespans import (
     DIRECTIONS,
@@ -60,9 +61,10 @@ def read(text: str, warnings: list[str]) -> list[Report]:
         report = _report(output)
         if not output.results or output.parameters.keys() - output.results.keys():
             warnings.append(_CUT_SHORT)
+        command = next((line for line in output.head if line.startswith("Command Line:")), "")
         for number, lines in output.results.items():
             block = "\n".join([*output.parameters.get(number, []), ""])
-            report.timespans.append(_timespan(block, lines, warnings))
+            report.timespans.append(_timespan(block, command, lines, warnings))
         reports.append(report)
     return reports
 
@@ -105,13 +107,13 @@ def _report(output: _Output) -> Report:
     return report
 
 
-def _timespan(block: str, lines: list[str], warnings: list[str]) -> Timespan:
+def _timespan(block: str, command: str, lines: list[str], warnings: list[str]) -> Timespan:
     results = "\n".join(lines)
     stated = dict(_SETTING.findall(block)) | dict(_SETTING.findall(results))
     timespan = Timespan(
-        targets=parameters.targets(block) or [Target(path) for path in _paths(lines)],
-        threads=_count(stated.get("thread count") or stated.get("total threads")) or None,
-        requests=_count(stated.get("request count")),
+        targets=parameters.targets(block, command) or [Target(path) for path in _paths(lines)],
+        threads=whole_number(stated.get("thread count") or stated.get("total threads")) or None,
+        requests=whole_number(stated.get("request count")) or 0,
     )
     if average := _AVERAGE.search(results):
         timespan.values["cpu_utilization"] = printed(average[1])
@@ -128,10 +130,6 @@ def _timespan(block: str, lines: list[str], warnings: list[str]) -> Timespan:
     if len(totals) < len(DIRECTIONS) or (timed and "total_latency_max" not in percentiles):
         warnings.append(_CUT_SHORT)
     return timespan
-
-
-def _count(text: str | None) -> int:
-    return int(text) if text and re.fullmatch("[0-9]{1,9}", text) else 0
 
 
 def _cells(line: str) -> list[str]:
@@ -162,7 +160,7 @@ def _totals(lines: list[str]) -> dict[str, dict[str, str]]:
 
 
 def _whole(row: dict[str, str], column: str) -> int:
-    return int(row[column]) if re.fullmatch("[0-9]{1,20}", row.get(column, "")) else 0
+    return whole_number(row.get(column)) or 0
 
 
 def _figures(row: dict[str, str]) -> dict[str, Printed]:

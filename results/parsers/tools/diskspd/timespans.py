@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
+from results.parsers import pacing
 from results.parsers.model import Measurement, Run, Series, Workload
 from results.parsers.printed import Printed
 from results.parsers.storage_metrics import (
@@ -15,6 +16,7 @@ from results.parsers.storage_metrics import (
     measurements,
     storage_metrics,
 )
+from results.parsers.texts import listed, stated, time_in
 
 DIRECTIONS = ("total", "read", "write")
 CATALOGUE = {
@@ -50,13 +52,14 @@ class Timespan:
         for name in ("block_size", "pattern", "write_pct", "queue_depth", "cached"):
             values = {getattr(target.settings, name) for target in self.targets} or {None}
             if len(values) == 1:
-                stated = values.pop()
-                agreed[name] = getattr(self.measured, name) if stated is None else stated
+                given = values.pop()
+                agreed[name] = getattr(self.measured, name) if given is None else given
         if agreed.get("queue_depth") and not any(target.own_threads for target in self.targets):
             agreed["queue_depth"] *= len(self.targets)
         if self.requests:
             agreed["queue_depth"] = self.requests
-        return Workload(**agreed, threads=self.threads)
+        notes = listed(target.settings.name for target in self.targets)
+        return Workload(**agreed, threads=self.threads, name=notes)
 
 
 @dataclass
@@ -70,10 +73,20 @@ class Report:
 
 
 def utc_time(text: str) -> datetime | None:
-    try:
-        return datetime.strptime(text.strip()[:-4], "%Y/%m/%d %H:%M:%S").replace(tzinfo=UTC)
-    except ValueError:
-        return None
+    time = time_in(text.strip()[:-4], "%Y/%m/%d %H:%M:%S")
+    return time.replace(tzinfo=UTC) if time else None
+
+
+def caching_note(settings: Workload, *, write_through: bool) -> str:
+    """Blank for the usual modes: every cache on, or every cache off (-Sh)."""
+    if settings.write_pct == 0 or settings.cached != write_through:
+        return ""
+    return "write-through" if write_through else "write-through off"
+
+
+def throttle_note(amount: int, *, in_iops: bool) -> str:
+    """-g is in bytes per millisecond, unless it says otherwise."""
+    return pacing.iops_limit(amount) if in_iops else pacing.bandwidth_limit(amount * 1000)
 
 
 def to_runs(reports: list[Report]) -> tuple[Run, ...]:
@@ -98,10 +111,7 @@ def _run(report: Report, timespans: list[Timespan], key: str) -> Run:
     for timespan, workload in zip(timespans, workloads, strict=True):
         found += measurements(CATALOGUE, _measured(timespan.values), workload)
         series += [replace(one, workload=workload) for one in timespan.series]
-    paths = dict.fromkeys(timespan.path for timespan in timespans if timespan.path)
-    facts = {
-        name: text for name, text in (report.facts | {"path": ", ".join(paths)}).items() if text
-    }
+    facts = stated(report.facts | {"path": listed(timespan.path for timespan in timespans)})
     # The I/O loop of 2.2 changed results only above queue depth 1.
     generation = "" if all(one.queue_depth == 1 for one in workloads) else report.generation
     return Run(key, tuple(found), tuple(series), facts, report.time, generation)

@@ -1,17 +1,20 @@
 """DiskSpd's -Rxml report."""
 
 import re
+from dataclasses import replace
 from typing import Literal
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from results.parsers import pacing
 from results.parsers.document import Limits
 from results.parsers.errors import ParseError
 from results.parsers.model import Series, Workload
 from results.parsers.printed import Printed, printed
 from results.parsers.storage_metrics import PERCENTILES, per_second
 from results.parsers.structured import xml_root
+from results.parsers.texts import listed
 from results.parsers.tools.diskspd.timespans import (
     CATALOGUE,
     DIRECTIONS,
@@ -20,6 +23,8 @@ from results.parsers.tools.diskspd.timespans import (
     Report,
     Target,
     Timespan,
+    caching_note,
+    throttle_note,
     utc_time,
 )
 
@@ -83,15 +88,25 @@ def _count(element: Element, path: str) -> int | None:
 
 
 def _target(target: Element, own_threads: bool) -> Target:
-    switches = ("DisableOSCache", "DisableAllCache", "DisableLocalCache")
     settings = Workload(
         block_size=_count(target, "BlockSize"),
         pattern=_pattern(target),
         write_pct=_count(target, "WriteRatio"),
         queue_depth=_count(target, "RequestCount") or None,
-        cached=all(target.findtext(switch, "").strip() != "true" for switch in switches),
+        cached=not _any_on(target, "DisableOSCache", "DisableAllCache", "DisableLocalCache"),
     )
-    return Target(target.findtext("Path", "").strip(), settings, own_threads)
+    in_iops = target.find("Throughput[@unit='IOPS']") is not None
+    notes = [
+        caching_note(settings, write_through=_any_on(target, "WriteThrough", "DisableAllCache")),
+        throttle_note(_count(target, "Throughput") or 0, in_iops=in_iops),
+        pacing.pause((_count(target, "ThinkTime") or 0) * 1000, _count(target, "BurstSize") or 1),
+    ]
+    path = target.findtext("Path", "").strip()
+    return Target(path, replace(settings, name=listed(notes)), own_threads)
+
+
+def _any_on(target: Element, *switches: str) -> bool:
+    return any(target.findtext(switch, "").strip() == "true" for switch in switches)
 
 
 def _pattern(target: Element) -> Literal["random", "sequential", "mixed"] | None:

@@ -78,6 +78,6 @@ def _refusal(text: str, reports: list[Report]) -> str:
 
 TOOLS = (Tool("fio", "fio", tuple(CATALOGUE.values())),)
 PARSERS = (
-    Parser("fio", "fio", 1, detect, parse),
+    Parser("fio", "fio", 2, detect, parse),
     Parser("fio_log", "fio log", 1, logs.detect, logs.parse),
 )

@@ -5,9 +5,9 @@ from datetime import datetime
 
 from results.parsers.printed import Printed
 from results.parsers.storage_metrics import LATENCIES, RATES, cpu_utilization, storage_metrics
-from results.parsers.tools.fio.settings import Settings
+from results.parsers.texts import time_in
+from results.parsers.tools.fio.settings import DIRECTIONS, Settings
 
-DIRECTIONS = ("read", "write", "trim")
 CATALOGUE = {
     **storage_metrics("fio", ("total", *DIRECTIONS), RATES + LATENCIES),
     **storage_metrics("fio", ("sync",), LATENCIES),
@@ -53,7 +53,4 @@ class Report:
 
 def clock_time(text: str) -> datetime | None:
     """Read "Sun Jan  5 20:50:29 2025"."""
-    try:
-        return datetime.strptime(" ".join(text.split()[1:5]), "%b %d %H:%M:%S %Y")
-    except ValueError:
-        return None
+    return time_in(" ".join(text.split()[1:5]), "%b %d %H:%M:%S %Y")

@@ -10,8 +10,10 @@ from results.parsers.errors import ParseError
 from results.parsers.printed import Printed, printed
 from results.parsers.storage_metrics import PERCENTILES
 from results.parsers.structured import json_at
-from results.parsers.tools.fio.jobs import DIRECTIONS, Job, Report, Section, clock_time
-from results.parsers.tools.fio.settings import Settings, from_options, whole_number
+from results.parsers.texts import whole_number
+from results.parsers.tools.fio.jobs import Job, Report, Section, clock_time
+from results.parsers.tools.fio.options import from_options
+from results.parsers.tools.fio.settings import DIRECTIONS, Settings
 
 Json = dict[str, Any]
 
@@ -215,6 +217,7 @@ def _section(figures: Json) -> Section:
     section.count = float(figures.get("total_ios") or figures.get("iops", 0) * section.seconds)
     total, scale = _latency(figures, "lat")
     if total:
+        section.count = section.count or float(total.get("N", 0))  # fdatasync has no total_ios.
         section.values["latency_mean"] = _number(total["mean"], scale)
         section.values["latency_max"] = _number(total["max"], scale)
     for kind in ("lat", "clat"):

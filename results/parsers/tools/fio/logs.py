@@ -12,7 +12,8 @@ from results.parsers.document import Document
 from results.parsers.errors import NeedsInput, ParseError, Question
 from results.parsers.model import ParsedFile, Run, Series
 from results.parsers.terminal import plain
-from results.parsers.tools.fio.jobs import CATALOGUE, DIRECTIONS
+from results.parsers.tools.fio.jobs import CATALOGUE
+from results.parsers.tools.fio.settings import DIRECTIONS
 
 Points = NDArray[np.float64]
 

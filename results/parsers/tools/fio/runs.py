@@ -7,8 +7,9 @@ from dataclasses import replace
 from results.parsers.model import Run, Workload
 from results.parsers.printed import Printed
 from results.parsers.storage_metrics import LATENCIES, RATES, added, distinct, measurements
-from results.parsers.tools.fio.jobs import CATALOGUE, DIRECTIONS, Job, Report, Section
-from results.parsers.tools.fio.settings import evident_write_share, shared
+from results.parsers.texts import listed, stated
+from results.parsers.tools.fio.jobs import CATALOGUE, Job, Report, Section
+from results.parsers.tools.fio.settings import DIRECTIONS, evident_write_share, shared
 
 
 def to_run(report: Report, key: str, warnings: list[str]) -> Run:
@@ -23,22 +24,21 @@ def to_run(report: Report, key: str, warnings: list[str]) -> Run:
     facts = {
         "tool_version": report.version,
         "machine": report.machine,
-        "job": _listed([job.name for job in jobs]),
-        "engine": _listed([job.settings.engine for job in jobs]),
-        "path": _listed([job.settings.path for job in jobs]),
-        "pacing": _listed([job.settings.pacing for job in jobs]),
-        "percentiles_of": _listed([s.percentiles_of for j in jobs for s in j.sections.values()]),
+        "job": listed([job.name for job in jobs]),
+        "engine": listed([job.settings.engine for job in jobs]),
+        "path": listed([job.settings.path for job in jobs]),
+        "pacing": listed([job.settings.pacing for job in jobs]),
+        "percentiles_of": listed([s.percentiles_of for j in jobs for s in j.sections.values()]),
     }
-    stated = {name: value for name, value in facts.items() if value}
-    return Run(key, tuple(found), facts=stated, time=report.time, source=report.source)
+    return Run(key, tuple(found), facts=stated(facts), time=report.time, source=report.source)
 
 
 def _usable_clones(jobs: list[Job], warnings: list[str]) -> list[list[Job]]:
     by_name = defaultdict(list)
     for job in [job for job in jobs if job.name != "All clients"] or jobs:
-        by_name[job.name, job.group].append(job)
+        by_name[job.name, job.group, job.settings.syncing, job.settings.throttling].append(job)
     usable = []
-    for (name, _), clones in by_name.items():
+    for (name, *_), clones in by_name.items():
         for clone in clones:
             _drop_absent(clone, warnings)
         if error := next((clone.error for clone in clones if clone.error), None):
@@ -134,8 +134,17 @@ def _workload(job: Job, warnings: list[str]) -> Workload:
             f"This report does not settle the read/write mix of job '{job.name}', so it cannot be "
             "told from other mixes. Run fio with --output-format=json to record it."
         )
-    return workload
+    notes = [workload.name, _syncing(job, warnings), job.settings.throttling]
+    return replace(workload, name=listed(notes))
 
 
-def _listed(values: Sequence[str | None]) -> str:
-    return ", ".join(dict.fromkeys(filter(None, values)))
+def _syncing(job: Job, warnings: list[str]) -> str:
+    """Text lists no options, but times the calls. A call or two per worker only closes the run."""
+    calls = job.sections.get("sync")
+    if job.settings.syncing or not calls or 0 < calls.count <= 2 * (job.threads or 1):
+        return job.settings.syncing
+    warnings.append(
+        f"This report does not say how often job '{job.name}' syncs, so it cannot be told from "
+        "jobs that sync more or less often. Run fio with --output-format=json to record it."
+    )
+    return "periodic sync"

@@ -1,16 +1,17 @@
 """What a job was asked to do, as far as the report says."""
 
 import math
-import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from results.parsers.model import Workload
 
 SizeRange = tuple[int, int]
 Pattern = Literal["random", "sequential", "mixed"]
+_T = TypeVar("_T")
 
+DIRECTIONS = ("read", "write", "trim")
 # These finish each I/O before they start the next, whatever iodepth says.
 SYNCHRONOUS_ENGINES = frozenset({"sync", "psync", "pvsync", "pvsync2", "mmap", "splice"})
 _DIRECTIONS = {
@@ -21,9 +22,7 @@ _DIRECTIONS = {
     "readwrite": ("read", "write"),
     "trimwrite": ("write", "trim"),
 }
-_PACING = ("sync", "fsync", "fdatasync", "rate", "rate_iops", "thinktime")
 _FEWEST_FOR_A_MIX = 4000  # I/Os. With fewer, a 50 % mix can look like 45 or 55.
-_SIZE = re.compile(r"(\d{1,12})(?:([kmg])(i)?)?b?", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +37,9 @@ class Settings:
     engine: str | None = None
     cached: bool | None = None
     path: str | None = None
-    pacing: str | None = None  # Options that change the result and are not in the workload.
+    syncing: str = ""  # In words, as is the next. Blank also where the report does not say.
+    throttling: str = ""
+    pacing: str = ""  # The options behind those two, as they were written.
 
     @property
     def depth_is_capped(self) -> bool:
@@ -98,75 +99,17 @@ def access(rw: str) -> tuple[tuple[str, ...] | None, Pattern | None]:
     return directions, "random" if mode.startswith("rand") else "sequential"
 
 
+def for_direction(values: Sequence[_T], direction: str) -> _T:
+    """fio lists an option's values for read, write and trim; the last one repeats."""
+    return values[min(DIRECTIONS.index(direction), len(values) - 1)]
+
+
 def size_range(
     per_direction: Sequence[SizeRange | None], directions: Iterable[str] | None
 ) -> SizeRange | None:
-    """The span of the sizes in use. fio lists read, write and trim; the last one repeats."""
+    """The span of the sizes in use."""
     if not per_direction or not directions:
         return None
-    places = (("read", "write", "trim").index(direction) for direction in directions)
-    used = [per_direction[min(place, len(per_direction) - 1)] for place in places]
+    used = [for_direction(per_direction, direction) for direction in directions]
     sizes = [size for span in used if span for size in span]
     return (min(sizes), max(sizes)) if all(used) and min(sizes) > 0 else None
-
-
-def from_options(options: Mapping[str, str]) -> Settings:
-    """Read a job's options, given in the order in which they took effect."""
-    directions, pattern = access(options.get("rw", ""))
-    mix = _last(options, "rwmixread", "rwmixwrite")
-    direct = _last(options, "buffered", "direct")
-    random_share = options.get("percentage_random", "100")
-    if pattern == "random" and random_share != "100":
-        pattern = "sequential" if random_share == "0" else "mixed"
-    return Settings(
-        directions=directions,
-        pattern=pattern,
-        sizes=size_range(_option_sizes(options), directions),
-        write_pct=_write_share(*mix) if mix and directions == ("read", "write") else None,
-        depth=whole_number(options.get("iodepth")),
-        engine=options.get("ioengine") or None,
-        cached=_cached(*direct) if direct else None,
-        path=options.get("filename") or options.get("directory") or None,
-        pacing=" ".join(f"{n}={options[n]}" for n in _PACING if options.get(n, "0") != "0") or None,
-    )
-
-
-def whole_number(text: str | None) -> int | None:
-    return int(text) if text and re.fullmatch(r"[0-9]{1,9}", text) else None
-
-
-def _last(options: Mapping[str, str], *names: str) -> tuple[str, str] | None:
-    return next((item for item in reversed(list(options.items())) if item[0] in names), None)
-
-
-def _write_share(option: str, value: str) -> int | None:
-    share = whole_number(value.removesuffix("%"))
-    if share is None or share > 100:
-        return None
-    return share if option == "rwmixwrite" else 100 - share
-
-
-def _cached(option: str, value: str) -> bool | None:
-    return (value == "1") == (option == "buffered") if value in ("0", "1") else None
-
-
-def _option_sizes(options: Mapping[str, str]) -> list[SizeRange | None]:
-    text = options.get("bssplit") or options.get("bsrange") or options.get("bs", "")
-    decimal = options.get("kb_base") == "1000"
-    spans: list[SizeRange | None] = []
-    for part in text.split(",") if text else ():
-        pieces = re.split("[-:]", part or "4096")
-        sizes = [_option_size(piece.partition("/")[0], decimal) for piece in pieces]
-        spans.append((min(sizes), max(sizes)) if all(sizes) else None)
-    return spans
-
-
-def _option_size(text: str, decimal: bool) -> int:
-    if re.fullmatch("0x[0-9a-f]{1,10}", text.strip(), re.I):
-        return int(text, 16)
-    match = _SIZE.fullmatch(text.strip())
-    if not match:
-        return 0
-    # Unless kb_base is 1000, fio reads "k" as 1024 and "KiB" as 1000.
-    base = 1024 if bool(match[3]) == decimal else 1000
-    return int(int(match[1]) * base ** " kmg".index((match[2] or " ").lower()))

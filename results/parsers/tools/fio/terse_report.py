@@ -10,7 +10,8 @@ from typing import Any
 from results.parsers.errors import NeedsInput, Question
 from results.parsers.printed import printed
 from results.parsers.storage_metrics import PERCENTILES, added
-from results.parsers.tools.fio.jobs import DIRECTIONS, Job, Report, Section
+from results.parsers.tools.fio.jobs import Job, Report, Section
+from results.parsers.tools.fio.settings import DIRECTIONS
 
 _LINE = re.compile(r"^[ \t]*+([345];fio-\d.*)", re.M)
 _FIRST_BLOCK = 5

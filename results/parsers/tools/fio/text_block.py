@@ -4,8 +4,8 @@ import re
 
 from results.parsers.printed import Printed, printed
 from results.parsers.storage_metrics import PERCENTILES, added
-from results.parsers.tools.fio.jobs import DIRECTIONS, Job, Section
-from results.parsers.tools.fio.settings import SizeRange
+from results.parsers.tools.fio.jobs import Job, Section
+from results.parsers.tools.fio.settings import DIRECTIONS, SizeRange
 
 _N = r"(\d{1,20}(?:\.\d{1,9})?)"
 _RATE = rf"{_N} *([kKMGTP]?i?(?:B|bit)?)(?:/s)?"
@@ -19,6 +19,8 @@ _TABLE = re.compile(r"(\w+)(?: ([^(]+?))? percentiles \(([num])sec\)")
 _RANK = re.compile(rf"{_N}th=\[ *{_N}\]")
 _CPU = re.compile(rf"cpu *: usr={_N}%, sys={_N}%")
 _ISSUED = re.compile(rf"issued[ a-z/]*: total=(?:r=)?{_N}[,/](?:w=)?{_N}[,/](?:d=)?{_N}[, ]")
+# fio counts fsync calls after the trims, but fdatasync calls as short reads.
+_SYNC_CALLS = re.compile(rf"issued rwts: total=(?:\d+,){{3}}{_N} short={_N},")
 _SECONDS = {"n": 1e-9, "u": 1e-6, "m": 1e-3}
 
 
@@ -49,6 +51,8 @@ def read_block(lines: list[str], job: Job) -> None:
             job.cpu = added(map(printed, cpu.groups()))
         elif issued := _ISSUED.match(line):
             _apply_counts(job, [float(count) for count in issued.groups()])
+            if "sync" in job.sections and (calls := _SYNC_CALLS.match(line)):
+                job.sections["sync"].count = sum(map(float, calls.groups()))
     job.whole &= job.cpu is not None or job.settings.directions == tuple(job.sections)
 
 

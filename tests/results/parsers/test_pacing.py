@@ -1,0 +1,122 @@
+"""Settings that hold a storage test back make it another workload."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from results.analysis.matching import could_be_same
+from tests.parsing import edited, fixture_text, parse_text, workloads
+
+MIXED, XML = "diskspd/mixed-2.2.txt", "diskspd/read.xml"
+WRITE_THROUGH = "hardware write cache disabled, writethrough on"
+UNCACHED = "<DisableOSCache>true</DisableOSCache>"
+WRITES = ("<WriteRatio>0<", "<WriteRatio>40<")
+
+needs_fio = pytest.mark.skipif(not shutil.which("fio"), reason="fio is not installed")
+
+
+def names(text):
+    return [workload.name for workload in workloads(parse_text(text).runs[0])]
+
+
+def mixed_fio_with(**options):
+    report = json.loads(fixture_text("fio/clones.json"))
+    for job in report["jobs"]:
+        job["job options"].update(options)
+    return json.dumps(report)
+
+
+def run_fio(folder, *arguments):
+    common = ["--filename=scratch", "--size=64k", "--bs=4k", "--rw=write", "--thread"]
+    done = subprocess.run(["fio", *common, *arguments], cwd=folder, capture_output=True, check=True)
+    return done.stdout.decode()
+
+
+@pytest.mark.parametrize(
+    ("options", "name"),
+    [
+        ({"fsync": "0", "sync": "none", "rate": "0", "thinktime": "0"}, ""),
+        ({"fsync": "1"}, "fsync after each write"),
+        ({"fdatasync": "32"}, "fdatasync every 32 writes"),
+        ({"end_fsync": "1"}, "fsync at the end"),
+        ({"sync": "1"}, "synchronous writes"),
+        ({"sync": "dsync"}, "synchronous writes with dsync"),
+        ({"rate": "2m"}, "limited to 2 MiB/s"),
+        ({"rate": "2048k,2m"}, "limited to 2 MiB/s"),
+        ({"rate": "2m,"}, "reads limited to 2 MiB/s"),
+        ({"rate_iops": ",200"}, "writes limited to 200 IOPS"),
+        ({"rate": "(2*3)m"}, "rate=(2*3)m"),
+        ({"thinktime": "500"}, "0.5 ms pause after each I/O"),
+        ({"thinktime": "2ms", "thinktime_blocks": "4"}, "2 ms pause every 4 I/Os"),
+    ],
+)
+def test_fios_options_name_the_workload(options, name):
+    assert names(mixed_fio_with(**options)) == [name]
+
+
+def test_options_for_writes_do_not_change_a_job_that_only_reads():
+    extra = ('"rw" : "randread"', '"rw" : "randread", "fsync" : "1", "rate" : ",1m"')
+    assert names(edited("fio/randread.json", extra)) == [""]
+
+
+def test_a_throttled_file_does_not_pair_with_a_free_one():
+    texts = mixed_fio_with(), mixed_fio_with(rate_iops="400")
+    assert not could_be_same(*(workloads(parse_text(text).runs[0])[0] for text in texts))
+
+
+@needs_fio
+def test_real_jobs_of_one_name_that_differ_only_in_syncing_are_not_added_up(tmp_path):
+    jobs = ["--name=job", "--name=job", "--fdatasync=2"]
+    report = run_fio(tmp_path, "--output-format=json", *jobs)
+    assert names(report) == ["", "fdatasync every 2 writes"]
+
+
+@needs_fio
+def test_real_text_shows_that_a_job_syncs_but_not_how_often(tmp_path):
+    report = run_fio(tmp_path, "--name=a", "--end_fsync=1", "--name=b", "--fsync=2")
+    assert names(report) == ["", "periodic sync"]
+    assert "how often job 'b' syncs" in parse_text(report).warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("edits", "name"),
+    [
+        ([(WRITE_THROUGH, "using hardware write cache, writethrough off")], "write-through off"),
+        ([("software cache disabled", "using software cache")], "write-through"),
+        ([("software cache disabled", "using software cache"), (WRITE_THROUGH, "")], ""),
+        ([(WRITE_THROUGH, ""), ("software cache", "software and hardware write cache")], ""),
+        ([(WRITE_THROUGH, ""), ("70/30", "100/0")], ""),
+        ([("IO priority: normal", "throughput rate-limited to 400 IOPS")], "limited to 400 IOPS"),
+        ([("IO priority: normal", "throughput rate-limited to 80 B/ms")], "limited to 80 kB/s"),
+        ([(" -Sh ", " -Sh -g5000 ")], "limited to 5 MB/s"),
+        (
+            [("time: 0ms", "time: 2ms"), ("burst size: 0", "burst size: 4")],
+            "2 ms pause every 4 I/Os",
+        ),
+    ],
+)
+def test_diskspds_text_names_the_workload(edits, name):
+    assert names(edited(MIXED, *edits)) == [name]
+
+
+@pytest.mark.parametrize(
+    ("elements", "name"),
+    [
+        (UNCACHED, "write-through off"),
+        (f"{UNCACHED}<WriteThrough>true</WriteThrough><Throughput>0</Throughput>", ""),
+        ("<DisableAllCache>true</DisableAllCache>", ""),
+        ("<WriteThrough>true</WriteThrough>", "write-through"),
+        ('<Throughput unit="IOPS">400</Throughput>', "limited to 400 IOPS"),
+        ("<Throughput>80</Throughput>", "limited to 80 kB/s"),
+        ("<BurstSize>4</BurstSize><ThinkTime>2</ThinkTime>", "2 ms pause every 4 I/Os"),
+    ],
+)
+def test_diskspds_xml_names_it_alike(elements, name):
+    assert names(edited(XML, WRITES, (UNCACHED, elements))) == [name]
+
+
+def test_the_linux_ports_sync_flag_is_named_as_fios():
+    edits = ("100/0", "50/50"), ("block size:", "using O_SYNC\nblock size:")
+    assert names(edited("diskspd/linux.txt", *edits)) == ["synchronous writes"]
