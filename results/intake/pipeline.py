@@ -29,7 +29,7 @@ from results.parsers.errors import NeedsInput, ParseError
 from results.parsers.reading import Reading
 from results.services.labelling import LABEL_MODELS
 from results.services.studies import changing
-from results.services.uploads import EARLIER_LABELS, next_check, ring_for
+from results.services.uploads import UNFINISHED, next_check, ring_for
 
 logger = logging.getLogger(__name__)
 MAX_ATTEMPTS = 3
@@ -166,7 +166,7 @@ def _unpack(upload: Upload, paths: list[str]) -> None:
         _still_claimed(upload).update(
             status=Status.PARSED,
             parser=Upload.ARCHIVE,
-            answers={code: one for code, one in upload.answers.items() if code != EARLIER_LABELS},
+            answers={code: one for code, one in upload.answers.items() if code not in UNFINISHED},
             warnings=warnings,
             parsed_at=timezone.now(),
             **_SETTLED,

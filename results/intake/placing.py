@@ -4,9 +4,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from results.intake.confirmation import require_labels
-from results.models import Guest, Host, Load, State, Upload
+from results.models import FormerLabels, Guest, Host, Load, State, Upload
+from results.names import key_of
 from results.parsers import model as parsed
 from results.parsers.errors import NeedsInput, Question
+from results.services.former_names import NamedHost
 from results.services.labelling import Labeller
 
 REPETITIONS = "repetitions"
@@ -25,7 +27,9 @@ def place_runs(upload: Upload, runs: tuple[parsed.Run, ...], labeller: Labeller)
     mapping = _source_mapping(upload, runs)
     labels = [_with_source(run.labels, mapping.get(run.source, {})) for run in runs]
     require_labels(upload, runs, labels)
-    return [_place(upload, own, labeller) for own in labels]
+    given = labeller.history.labels_of(upload) if upload.host else None
+    places = {own: _place(upload, given, own, labeller) for own in dict.fromkeys(labels)}
+    return [places[own] for own in labels]
 
 
 def _source_mapping(upload: Upload, runs: tuple[parsed.Run, ...]) -> dict[str, Any]:
@@ -52,16 +56,30 @@ def _with_source(labels: parsed.Labels, mapped: dict[str, Any]) -> parsed.Labels
     return replace(labels, **given)
 
 
-def _place(upload: Upload, own: parsed.Labels, labeller: Labeller) -> Place:
-    host = labeller.get(Host, own.host) if own.host else upload.host
+def _place(
+    upload: Upload, given: FormerLabels | None, own: parsed.Labels, labeller: Labeller
+) -> Place:
+    host, guest = _system(upload, given, own, labeller)
     state = labeller.get(State, own.state) if own.state else upload.state
-    assert host is not None
     assert state is not None
-    guest = None
-    if own.guest:
-        guest = labeller.get(Guest, own.guest, host)
-    elif own.guest is None and upload.guest:
-        same_host = upload.guest.host_id == host.pk
-        guest = upload.guest if same_host else labeller.get(Guest, upload.guest.name, host)
     load = labeller.get(Load, own.load) if own.load else upload.load
     return Place(guest.host if guest else host, guest, state, load)
+
+
+def _system(
+    upload: Upload, given: FormerLabels | None, own: parsed.Labels, labeller: Labeller
+) -> tuple[Host, Guest | None]:
+    """Each name, whether the file's or the upload's, means what it meant when it was given."""
+    if own.host:
+        host = NamedHost(labeller.get(Host, own.host), key_of(own.host), upload.created_at)
+    else:
+        assert upload.host
+        assert given
+        if own.guest is None:
+            return upload.host, upload.guest
+        host = NamedHost(given.host, given.host_key, given.host_since)
+    if own.guest:
+        return host.row, labeller.guest(host, own.guest, host.when)
+    if own.guest is None and given and given.guest_name:
+        return host.row, labeller.guest(host, given.guest_name, given.guest_since)
+    return host.row, None

@@ -2,7 +2,9 @@
 
 import shutil
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 from django.conf import settings
@@ -18,12 +20,29 @@ from results.models import Attachment, Upload
 from results.names import MAX_LENGTH, storable, tidy
 from results.selectors.suggestions import checked_pattern
 from results.services.evidence import attachment_create, attachment_relabel
-from results.services.labelling import LabelNames
+from results.services.labelling import LABEL_MODELS, LabelNames
 from results.services.receiving import unless_contradicted
-from results.services.uploads import EARLIER_LABELS, check_size, upload_create, upload_relabel
+from results.services.studies import changing
+from results.services.uploads import (
+    AFRESH,
+    EARLIER_LABELS,
+    UNFINISHED,
+    check_size,
+    earlier_labels_of,
+    upload_create,
+    upload_relabel,
+)
 
 _MOST_WARNINGS = 50
-_OWN_ANSWERS = ("pattern", EARLIER_LABELS)
+_OWN_ANSWERS = ("pattern", *UNFINISHED)
+
+
+class _Overtaken(Exception):
+    """The archive was relabelled, answered or deleted, so this unpacking no longer counts."""
+
+
+class _Renamed(Exception):
+    """One of the archive's labels has a new name."""
 
 
 def archive_limits() -> ArchiveLimits:
@@ -42,6 +61,7 @@ def unpack(archive: Upload, paths: list[str]) -> list[str]:
             earlier[file.filename].append(file)
 
     warnings = _misfits(pattern, paths, matches)
+    matches = [None if _is_too_long(match) else match for match in matches]
     members = archives.members(document_of(archive), archive_limits())
     for member, match in zip(members, matches, strict=True):
         try:
@@ -53,6 +73,8 @@ def unpack(archive: Upload, paths: list[str]) -> list[str]:
                 warnings.append(f"{member.path} is already here under the same labels.")
             elif archive.parsed_at:
                 warnings.append(f"{member.path} was not among the uploads, and has been added.")
+        except _Overtaken:
+            return []
         except Refusal as refusal:
             if refusal.code == "storage_failed":
                 raise
@@ -69,37 +91,62 @@ def _misfits(pattern: str, paths: list[str], matches: list[Any]) -> list[str]:
     return [f"{len(misfits)} of {len(paths)} paths do not fit {pattern}, such as {misfits[0]}."]
 
 
+def _is_too_long(match: dict[str, str] | None) -> bool:
+    return any(len(name) > MAX_LENGTH for name in (match or {}).values())
+
+
+def _is_afresh(archive: Upload) -> bool:
+    unexplained = archive.parsed_at is not None and EARLIER_LABELS not in archive.answers
+    return AFRESH in archive.answers or unexplained
+
+
 def _stays_deleted(archive: Upload, path: str) -> bool:
     """Relabelling gives another try only to the files that the last unpacking left out."""
-    if EARLIER_LABELS not in archive.answers or len(archive.warnings) > _MOST_WARNINGS:
+    if not archive.parsed_at or _is_afresh(archive) or len(archive.warnings) > _MOST_WARNINGS:
         return False
     left_out = (f"{storable(path)} is already here", f"{storable(path)} was left out")
     return not any(warning.startswith(left_out) for warning in archive.warnings)
 
 
+def _check_current(archive: Upload) -> None:
+    """Under the study's lock, so that no file is stored behind the back of a later unpacking."""
+    claimed = Upload.objects.filter(pk=archive.pk, claim=archive.claim)
+    now = claimed.select_related(*LABEL_MODELS).first()
+    if now is None:
+        raise _Overtaken
+    if LabelNames.of(now) != LabelNames.of(archive):
+        for kind in LABEL_MODELS:
+            setattr(archive, kind, getattr(now, kind))
+        raise _Renamed
+
+
 def _store(archive: Upload, member: Member, match: dict[str, str] | None) -> bool:
-    labels = _labels(archive, member.path, match)
-    shared: dict[str, Any] = {"study": archive.study, "actor": archive.uploaded_by}
     with _extracted(member) as content:
-        shared |= {"content": content, "filename": member.path, "labels": labels}
-        if raster_type(content):
-            attachment_create(**shared, upload=archive)
-            return True
-        return upload_create(
-            **shared,
-            answers={
-                code: one for code, one in archive.answers.items() if code not in _OWN_ANSWERS
-            },
-            facts=archive.facts,
-            archive=archive,
-            provisional=archive.provisional or not (labels.host and labels.state),
-        )[1]
+        while True:
+            with suppress(_Renamed):
+                return _create(archive, content, member.path, _labels(archive, member.path, match))
+
+
+def _create(archive: Upload, content: File[Any], path: str, labels: LabelNames) -> bool:
+    shared: dict[str, Any] = {"study": archive.study, "actor": archive.uploaded_by}
+    shared |= {"content": content, "filename": path, "labels": labels}
+    shared["check"] = partial(_check_current, archive)
+    if raster_type(content):
+        attachment_create(**shared, upload=archive)
+        return True
+    return upload_create(
+        **shared,
+        answers={code: one for code, one in archive.answers.items() if code not in _OWN_ANSWERS},
+        facts=archive.facts,
+        archive=archive,
+        provisional=archive.provisional or not (labels.host and labels.state),
+    )[1]
 
 
 def _labels(archive: Upload, path: str, match: dict[str, str] | None) -> LabelNames:
     """Without a state, a file waits for someone to look at it."""
     given = LabelNames.of(archive)
-    if match is None or any(len(name) > MAX_LENGTH for name in match.values()):
+    if match is None:
         return replace(given, state="")
     labels = LabelNames.pick(asdict(unless_contradicted(given, path)) | match)
     return labels if labels.host else replace(labels, guest="")
@@ -108,28 +155,46 @@ def _labels(archive: Upload, path: str, match: dict[str, str] | None) -> LabelNa
 def _relabel(
     archive: Upload, files: list[Upload | Attachment], match: dict[str, str] | None
 ) -> None:
-    if not archive.parsed_at or match is None:
+    if not (_is_afresh(archive) or earlier_labels_of(archive)):
         return
-    for file in files:
-        before = LabelNames.of(file)
-        labels = LabelNames.pick(asdict(before) | _handed_down(archive, file, match))
-        if isinstance(file, Attachment):
-            if labels != before and (labels.host or not labels.guest):
-                attachment_relabel(attachment=file, labels=labels)
-        elif labels != before:
-            upload_relabel(upload=file, actor=archive.uploaded_by, labels=labels)
+    with changing(archive.study):
+        with suppress(_Renamed):
+            _check_current(archive)
+        for known in files:
+            if file := type(known).objects.filter(pk=known.pk).first():
+                _follow(archive, file, match)
+
+
+def _follow(archive: Upload, file: Upload | Attachment, match: dict[str, str] | None) -> None:
+    before = LabelNames.of(file)
+    labels = LabelNames.pick(asdict(before) | _handed_down(archive, file, match))
+    labels = labels if labels.host else replace(labels, guest="")
+    if labels == before:
+        return
+    if isinstance(file, Attachment):
+        attachment_relabel(attachment=file, labels=labels)
+    else:
+        upload_relabel(upload=file, actor=archive.uploaded_by, labels=labels)
 
 
 def _handed_down(
-    archive: Upload, file: Upload | Attachment, match: dict[str, str]
+    archive: Upload, file: Upload | Attachment, match: dict[str, str] | None
 ) -> dict[str, str]:
-    """A new pattern decides afresh. A new label replaces only what the archive gave before."""
-    given = asdict(unless_contradicted(LabelNames.of(archive), file.filename))
-    given = {kind: name for kind, name in given.items() if name}
-    if (earlier := archive.answers.get(EARLIER_LABELS)) is None:
-        return given | match
-    own = asdict(LabelNames.of(file))
-    return {k: name for k, name in given.items() if k not in match and own[k] in ("", earlier[k])}
+    """A new pattern decides afresh. A new label, or none, replaces only what the archive gave."""
+    now, own = asdict(LabelNames.of(archive)), asdict(LabelNames.of(file))
+    fitting = asdict(_labels(archive, file.filename, None if match is None else {}))
+    earlier, decided = earlier_labels_of(archive), match or {}
+    handed = {
+        kind: name
+        for kind, name in now.items()
+        if name == fitting[kind]
+        and kind not in decided
+        and earlier
+        and own[kind] in ("", *(labels[kind] for labels in earlier))
+    }
+    if match is not None and _is_afresh(archive):
+        handed |= {kind: name for kind, name in fitting.items() if name} | match
+    return handed
 
 
 def _extracted(member: Member) -> File[Any]:

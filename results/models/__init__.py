@@ -1,5 +1,15 @@
 from results.models.judgements import Budget, Dismissal
-from results.models.labels import Condition, FormerName, Guest, Host, Label, Load, State, Target
+from results.models.labels import (
+    Condition,
+    FormerLabels,
+    FormerName,
+    Guest,
+    Host,
+    Label,
+    Load,
+    State,
+    Target,
+)
 from results.models.measurements import Measurement, Run, Series, SystemFacts
 from results.models.metrics import Metric, Workload
 from results.models.reports import ReportChoices, SavedReport, ShareLink
@@ -14,6 +24,7 @@ __all__ = [
     "Budget",
     "Condition",
     "Dismissal",
+    "FormerLabels",
     "FormerName",
     "Guest",
     "Host",

@@ -78,6 +78,30 @@ class FormerName(models.Model):
     target = models.ForeignKey(Target, models.CASCADE, null=True, related_name="+")
     # A guest's name is relative to the host that it was on.
     on_host = models.ForeignKey(Host, models.CASCADE, null=True, related_name="+")
+    # Merged hosts share a row, so only their names tell their guests apart. Blank in old rows.
+    host_key = models.TextField(blank=True, default="")  # For a guest: its host's name then.
+    next_key = models.TextField(blank=True, default="")  # The name that took this one's place.
 
     def __str__(self) -> str:
         return self.key
+
+
+class FormerLabels(models.Model):
+    """An upload's host and guest as they were given, kept once a rename or merge could blur them.
+
+    They complete a file that names only hosts, or only guests.
+    """
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="former_labels")
+    upload = models.OneToOneField("results.Upload", models.CASCADE, related_name="former_labels")
+    host = models.ForeignKey(Host, models.CASCADE, related_name="+")
+    host_key = models.TextField()
+    host_since = models.DateTimeField()
+    guest_name = models.CharField(max_length=MAX_LENGTH, blank=True)
+    guest_since = models.DateTimeField()
+
+    class Meta:
+        verbose_name_plural = "former labels"
+
+    def __str__(self) -> str:
+        return f"{self.host_key}, {self.guest_name}"

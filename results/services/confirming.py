@@ -9,6 +9,7 @@ from benchsite.errors import Refusal
 from results.analysis.formatting import counted
 from results.models import Study, Upload
 from results.selectors.uploads import awaiting_labels
+from results.services.former_names import note_relabelling
 from results.services.label_edits import drop_unused
 from results.services.labelling import LABEL_MODELS, Labeller, LabelNames
 from results.services.studies import changing, record
@@ -37,10 +38,12 @@ def labels_confirm(*, study: Study, actor: User, labels: Mapping[int, LabelNames
             replaced += [getattr(upload, kind) for kind in LABEL_MODELS]
             _label(upload, names, labeller)
             if taken.setdefault(identity(upload), upload.pk) == upload.pk:
-                requeue(upload)
                 labelled.append(upload)
             else:
                 copies.append(upload.pk)
+        note_relabelling(study, labelled)
+        for upload in labelled:
+            requeue(upload)
         drop_unused(replaced)
         remove(study, study.uploads.filter(pk__in=copies))
         _label_screenshots_beside(study, labelled)

@@ -5,16 +5,17 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+from django.core.exceptions import ObjectDoesNotExist
 from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
 from django.db.models import Model, QuerySet
-from django.utils import timezone
 
 from benchsite.accounts.models import User
 from benchsite.errors import Refusal
 from results.baseline import baseline_of
 from results.models import (
     Condition,
+    FormerLabels,
     FormerName,
     Guest,
     Host,
@@ -28,6 +29,7 @@ from results.models import (
 from results.names import key_of
 from results.selectors.dataset import systems_of
 from results.services.duplicates import mark_duplicates
+from results.services.former_names import remember_labels, remember_name
 from results.services.labelling import LABEL_MODELS, L, Labeller, checked_name
 from results.services.studies import changing, record
 
@@ -49,7 +51,7 @@ def label_create(*, study: Study, model: type[L], name: str, host: Host | None =
 
 def label_rename(*, label: Label, actor: User, name: str) -> None:
     name = checked_name(name, kind_of(label))
-    with changing(label.study), _reports_following(label.study):
+    with _editing(label):
         if siblings_of(label).filter(key=key_of(name)).exclude(pk=label.pk).exists():
             raise Refusal(
                 f"There is already a {kind_of(label)} called {name}. Merge the two instead.",
@@ -57,7 +59,7 @@ def label_rename(*, label: Label, actor: User, name: str) -> None:
                 status=409,
             )
         record(label.study, actor, "renamed", f"the {kind_of(label)} {label} to {name}")
-        _remember_name(label, now_means=label)
+        remember_name(label, now_means=label, next_key=key_of(name))
         label.name, label.key = name, key_of(name)
         label.save(update_fields=["name", "key"])
 
@@ -74,7 +76,7 @@ def label_move(*, label: Label, index: int) -> None:
 
 def label_merge(*, label: Label, into: Label, actor: User) -> None:
     _check_mergeable(label, into)
-    with changing(label.study), _reports_following(label.study):
+    with _editing(label, into):
         record(label.study, actor, "merged", f"the {kind_of(label)} {label} into {into}")
         if isinstance(label, State):
             _pin_baseline(label)
@@ -134,6 +136,22 @@ def _check_mergeable(row: Label | Workload, into: Label | Workload) -> None:
 
 
 @contextmanager
+def _editing(label: Label, *others: Label) -> Iterator[None]:
+    """The transaction for a rename or a merge."""
+    study = label.study
+    with changing(study), _reports_following(study):
+        for each in (label, *others):
+            try:
+                each.refresh_from_db()
+            except ObjectDoesNotExist:
+                message = f"{each} has been merged or deleted meanwhile. Load the page again."
+                raise Refusal(message, code="not_found", status=404) from None
+        if isinstance(label, Host | Guest):
+            remember_labels(study)
+        yield
+
+
+@contextmanager
 def _reports_following(study: Study) -> Iterator[None]:
     """Reports leave systems and states out by name, and must go on leaving the same ones out."""
     choices = study.report_choices.first()
@@ -162,11 +180,11 @@ def _pin_baseline(state: State) -> None:
 
 
 def _merge(label: Label, into: Label) -> None:
-    _remember_name(label, now_means=into)
     if isinstance(label, Host) and isinstance(into, Host):
         for guest in label.guests.all():
             if namesake := into.guests.filter(key=guest.key).first():
                 _merge(guest, namesake)
+    remember_name(label, now_means=into, next_key=into.key)
     if isinstance(label, State | Load):
         for condition in label.conditions.all():
             sides = {"state": condition.state, "load": condition.load, kind_of(label): into}
@@ -196,6 +214,7 @@ def _absorb(upload: Upload, into: Upload) -> None:
         into.runs.filter(key=key, excluded=False).update(excluded=True, exclusion_reason=reason)
     upload.runs.all().delete()
     upload.system_facts.all().delete()
+    FormerLabels.objects.filter(upload=upload).delete()
     _repoint(upload, into)
     transaction.on_commit(partial(default_storage.delete, upload.file.name))
     upload.delete()
@@ -224,13 +243,3 @@ def _references(row: Model) -> Iterator[tuple[type[Model], str]]:
     for relation in row._meta.get_fields(include_hidden=True):
         if relation.auto_created and (relation.one_to_many or relation.one_to_one):
             yield relation.related_model, relation.remote_field.name  # type: ignore[misc,union-attr]
-
-
-def _remember_name(label: Label, now_means: Label) -> None:
-    FormerName.objects.create(
-        study=label.study,
-        key=label.key,
-        until=timezone.now(),
-        on_host=label.host if isinstance(label, Guest) else None,
-        **{kind_of(label): now_means},
-    )

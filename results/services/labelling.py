@@ -13,7 +13,6 @@ from benchsite.queries import Compiled
 from results.baseline import sounds_like_baseline
 from results.models import (
     Condition,
-    FormerName,
     Guest,
     Host,
     Label,
@@ -24,6 +23,7 @@ from results.models import (
 )
 from results.models.uploads import StoredFile
 from results.names import DEFAULT_LOAD, MAX_LENGTH, key_of, tidy
+from results.services.former_names import History, NamedHost
 
 L = TypeVar("L", bound=Label)
 LABEL_MODELS: dict[str, type[Label]] = {
@@ -39,7 +39,6 @@ _BY_KEY: dict[type[Label], Compiled[Any]] = {
 }
 _BY_KEY[Guest] = Compiled(lambda host, key: Guest.objects.filter(host=host, key=key))
 _CONDITION = Compiled(lambda state, load: Condition.objects.filter(state=state, load=load))
-_FORMER_NAMES = Compiled(lambda study: FormerName.objects.filter(study=study).order_by("until"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,14 +85,22 @@ class Labeller:
         self.study = study
         self.as_of = as_of
         self._found: dict[tuple[type[Label], str, Host | None], Any] = {}
+        self._guests: dict[tuple[NamedHost, str, datetime], Guest] = {}
         self._conditions: dict[tuple[int, int], Condition] = {}
 
     def get(self, model: type[L], name: str, host: Host | None = None) -> L:
-        """A guest needs its host."""
+        """A guest needs its host, and goes by its present name."""
         if (model, name, host) not in self._found:
             self._found[model, name, host] = self._find_or_create(model, name, host)
         label: L = self._found[model, name, host]
         return label
+
+    def guest(self, host: NamedHost, name: str, when: datetime) -> Guest:
+        """The guest that had this name then. It may be on another host by now."""
+        if (host, name, when) not in self._guests:
+            former = self.history.guest(host, key_of(name), when)
+            self._guests[host, name, when] = former or self.get(Guest, name, host.row)
+        return self._guests[host, name, when]
 
     def labels(self, names: LabelNames) -> dict[str, Any]:
         """The five references of an upload."""
@@ -118,10 +125,8 @@ class Labeller:
         kind = model.__name__.lower()
         name = checked_name(name, kind)
         key = key_of(name)
-        for former in self._former_names:
-            if former.key == key and former.on_host == host and getattr(former, f"{kind}_id"):
-                label: Label = getattr(former, kind)
-                return label
+        if model is not Guest and (former := self.history.label(kind, key)):
+            return former
         found: list[Label] = _BY_KEY[model].models((host or self.study).pk, key)
         if found:
             return found[0]
@@ -135,7 +140,5 @@ class Labeller:
         return model.objects.create(**scope, name=name, key=key, position=position)
 
     @cached_property
-    def _former_names(self) -> list[Any]:
-        if self.as_of is None:
-            return []
-        return [each for each in _FORMER_NAMES.models(self.study.pk) if each.until > self.as_of]
+    def history(self) -> History:
+        return History(self.study, self.as_of)

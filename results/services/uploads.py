@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import datetime, timedelta
@@ -22,10 +22,13 @@ from benchsite.doorbell import ring
 from benchsite.errors import Refusal, too_large
 from benchsite.faults import is_disk_full
 from benchsite.queries import Compiled
+from results.importing import archives
+from results.intake.documents import document_of
 from results.models import Study, Upload
 from results.models.uploads import StoredFile, stored_name
 from results.names import DEFAULT_LOAD, key_of, storable, tidy
 from results.services.duplicates import mark_duplicates
+from results.services.former_names import note_relabelling
 from results.services.label_edits import drop_unused
 from results.services.labelling import LABEL_MODELS, Labeller, LabelNames
 from results.services.studies import changing, record
@@ -36,8 +39,9 @@ _SAME_BYTES = Compiled(
 )
 
 LABELLED = Q(provisional=False) | Q(status=Upload.Status.PARSED)
-# Among a relabelled archive's answers until its members have followed.
-EARLIER_LABELS = "earlier_labels"
+# Among an archive's answers until its files have followed a relabelling, or a new answer.
+EARLIER_LABELS, AFRESH = "earlier_labels", "label_afresh"
+UNFINISHED = (EARLIER_LABELS, AFRESH)
 
 
 def check_size(size: int) -> None:
@@ -74,15 +78,18 @@ def upload_create(
     facts: Mapping[str, str] | None = None,
     archive: Upload | None = None,
     provisional: bool = False,
+    check: Callable[[], None] = lambda: None,
 ) -> tuple[Upload, bool]:
     """Store a file and queue it. The same bytes and labels give the earlier upload, and False.
 
     A provisional upload waits for someone to confirm its labels, unless it carries its own.
+    `check` runs once the study is locked, and may raise to store nothing.
     """
     upload = Upload(study=study, uploaded_by=actor, due_at=next_check())
     upload.archive, upload.provisional = archive, provisional
     upload.answers, upload.facts = storable(dict(answers or {})), storable(dict(facts or {}))
     with storing(upload, content, filename), changing(study):
+        check()
         _label(upload, labels)
         if earlier := _twin(upload):
             if answers and _is_open_to(earlier, answers):
@@ -109,8 +116,9 @@ def upload_relabel(*, upload: Upload, actor: User | None, labels: LabelNames) ->
                 code="duplicate",
                 status=409,
             )
-        if upload.is_archive and upload.status == Upload.Status.PARSED:
-            upload.answers[EARLIER_LABELS] = asdict(before)
+        if _has_given_files(upload):
+            upload.answers[EARLIER_LABELS] = [*earlier_labels_of(upload), asdict(before)]
+        note_relabelling(upload.study, [upload])
         requeue(upload)
         drop_unused(earlier_labels)
         record(upload.study, actor, "relabelled", f"{upload} from ({before}) to ({labels})")
@@ -121,7 +129,10 @@ def upload_answer(*, upload: Upload, actor: User | None, answers: Mapping[str, A
     """An answer of None takes the earlier one back."""
     with changing(upload.study):
         upload.refresh_from_db()
-        merged = upload.answers | storable(dict(answers)) | {EARLIER_LABELS: None}
+        given = {code: answer for code, answer in answers.items() if code not in UNFINISHED}
+        merged = upload.answers | storable(given)
+        if _has_given_files(upload):
+            merged[AFRESH] = True
         upload.answers = {code: answer for code, answer in merged.items() if answer is not None}
         requeue(upload)
         record(upload.study, actor, "answered", f"a question about {upload}")
@@ -131,8 +142,9 @@ def upload_answer(*, upload: Upload, actor: User | None, answers: Mapping[str, A
 def upload_reread(*, upload: Upload) -> Upload:
     with changing(upload.study):
         upload.refresh_from_db()
-        if not upload.is_pending and not (upload.is_archive and upload.parsed_at):
-            requeue(upload, rereading=upload.status == Upload.Status.PARSED)
+        parsed = upload.status == Upload.Status.PARSED
+        if not upload.is_pending and not (upload.is_archive and parsed):
+            requeue(upload, rereading=parsed)
             upload.changes = {}  # Asks the worker to note what changes.
             upload.save(update_fields=["changes"])
     return upload
@@ -186,6 +198,23 @@ def identity(upload: Upload) -> tuple[Any, ...]:
 
 def has_same_bytes_as_another(upload: Upload) -> bool:
     return any(pk != upload.pk for (pk,) in _SAME_BYTES.rows(upload.study_id, upload.sha256))
+
+
+def earlier_labels_of(archive: Upload) -> list[dict[str, str]]:
+    """Its files may be under any of these, since one relabelling can overtake another."""
+    earlier = archive.answers.get(EARLIER_LABELS, [])
+    return earlier if isinstance(earlier, list) else [earlier]
+
+
+def _has_given_files(upload: Upload) -> bool:
+    """An archive is marked as one only when it has been unpacked to the end."""
+    if upload.is_archive or upload.members.exists():
+        return True
+    return not upload.parser and upload.attachments.exists() and _is_packed(upload)
+
+
+def _is_packed(upload: Upload) -> bool:
+    return default_storage.exists(upload.file.name) and archives.is_archive(document_of(upload))
 
 
 def _label(upload: Upload, names: LabelNames) -> None:

@@ -3,6 +3,7 @@
 import pytest
 
 from benchsite.errors import Refusal
+from results.importing import archives
 from results.intake import pipeline
 from results.models import Measurement, ReportChoices
 from results.selectors import reports
@@ -145,6 +146,101 @@ def test_relabelling_an_archive_moves_its_screenshots(study, owner, archive):
     relabel(archive, owner, host="A", state="Post")
     assert list(study.attachments.values_list("state__name", flat=True)) == ["Post"]
     assert [state.name for state in study.states.all()] == ["Post"]
+
+
+def test_clearing_an_archives_label_clears_it_on_the_files_that_got_it_from_there(
+    study, owner, archive
+):
+    relabel(archive, owner, host="A", guest="VM", state="Pre", load="Busy")
+    relabel(study.uploads.get(filename="b.csv"), owner, host="A", guest="Web", state="Pre")
+    relabel(archive, owner, host="A", state="Pre")
+    runs = study.runs.order_by("upload__filename")
+    assert list(runs.values_list("guest__name", "condition__load__name")) == [
+        (None, "Idle"),
+        ("Web", "Idle"),
+    ]
+    assert study.attachments.get().guest is None
+
+
+def test_a_label_that_is_cleared_just_before_a_new_pattern_is_cleared(study, owner, archive):
+    relabel(archive, owner, host="A", guest="VM", state="Pre")
+    upload_relabel(upload=archive, actor=owner, labels=LabelNames(host="A", state="Pre"))
+    upload_answer(upload=archive, actor=owner, answers={"pattern": "{host}.csv"})
+    work()
+    work()
+    assert (filed(study), study.guests.count()) == ([(1, "A", "Pre"), (2, "b", "Pre")], 0)
+
+
+def test_a_file_that_does_not_fit_the_pattern_follows_the_archives_host(study, owner):
+    files = {"Pre/a.csv": SCORE.format(1), "b.csv": SCORE.format(2)}
+    archive = add(study, zipped(files), "logs.zip", {"pattern": "{state}/*.csv"}, host="A")
+    relabel(archive, owner, host="B", state="Post")
+    misfit = study.uploads.get(filename="b.csv")
+    assert (misfit.host.name, misfit.state, filed(study)) == ("B", None, [(1, "B", "Pre")])
+
+
+@pytest.fixture
+def midway(study, monkeypatch):
+    """Three files wait to be unpacked. Call it with what happens once the first is dealt with."""
+    files = {f"{name}.csv": SCORE.format(value) for value, name in enumerate("abc", 1)}
+    members, unpack = archives.members, pipeline.unpack
+
+    def interrupt(action):
+        def interrupted(*arguments):
+            monkeypatch.undo()
+            for number, member in enumerate(members(*arguments)):
+                if number == 1:
+                    action()
+                yield member
+
+        def unpack_interrupted(*arguments):
+            monkeypatch.setattr(archives, "members", interrupted)
+            return unpack(*arguments)
+
+        monkeypatch.setattr(pipeline, "unpack", unpack_interrupted)
+        for _ in range(3):
+            work()
+
+    return queue(study, zipped(files), "logs.zip", host="A", state="Pre"), interrupt
+
+
+@pytest.mark.parametrize("other_worker", [work, lambda: None])
+def test_relabelling_an_archive_while_it_is_unpacked_moves_all_its_files(
+    study, owner, midway, other_worker
+):
+    archive, interrupt = midway
+    labels = LabelNames(host="B", state="Pre")
+    interrupt(lambda: (upload_relabel(upload=archive, actor=owner, labels=labels), other_worker()))
+    assert filed(study) == [(value, "B", "Pre") for value in (1, 2, 3)]
+    assert [host.name for host in study.hosts.all()] == ["B"]
+
+
+def test_a_second_relabelling_overtakes_one_that_is_half_done(study, owner, midway):
+    archive, interrupt = midway
+    work()
+    upload_relabel(upload=archive, actor=owner, labels=LabelNames(host="B", state="Pre"))
+    interrupt(lambda: relabel(archive, owner, host="C", state="Pre"))
+    assert filed(study) == [(value, "C", "Pre") for value in (1, 2, 3)]
+
+
+def test_a_pattern_that_arrives_while_an_archive_is_unpacked_labels_all_its_files(
+    study, owner, midway
+):
+    archive, interrupt = midway
+    interrupt(lambda: upload_answer(upload=archive, actor=owner, answers={"pattern": "{host}.csv"}))
+    assert [host.lower() for _, host, _ in filed(study)] == ["a", "b", "c"]
+
+
+def test_renaming_a_host_while_its_archive_is_unpacked_does_not_split_it(study, owner, midway):
+    _, interrupt = midway
+    interrupt(lambda: label_edits.label_rename(label=study.hosts.get(), actor=owner, name="Z"))
+    assert filed(study) == [(value, "Z", "Pre") for value in (1, 2, 3)]
+
+
+def test_deleting_an_archive_while_it_is_unpacked_leaves_nothing(study, owner, midway):
+    archive, interrupt = midway
+    interrupt(lambda: upload_delete(upload=archive, actor=owner))
+    assert (study.uploads.count(), study.hosts.count()) == (0, 0)
 
 
 def test_a_new_pattern_says_which_files_it_brings_back(study, owner, archive):
