@@ -1,5 +1,6 @@
 """The measurements that a run gets from the study's saved windows. Call it inside `changing`."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import cast
 
@@ -8,17 +9,34 @@ from django.db.models import QuerySet
 from results.analysis.timelines.samples import Samples, Statistic
 from results.analysis.timelines.windows import window_value
 from results.intake.bulk import Row, insert_measurements
-from results.models import Measurement, Metric, Series, Upload, Window
+from results.models import Measurement, Metric, Series, Study, Upload, Window
 from results.models.metrics import Category, MetricRole
+
+_UNCOVERED = "The log does not cover the saved window"
 
 
 def add_window_values(upload: Upload) -> list[str]:
     """For an upload whose series were just written. Returns its warnings."""
     windows = list(upload.study.windows.select_related("metric"))
-    return [
-        f"The log does not cover the saved window “{window}”, so it gives no value for it."
-        for window in measure(windows, Series.objects.filter(run__upload=upload))
-    ]
+    return list(map(_warning, measure(windows, Series.objects.filter(run__upload=upload))))
+
+
+def renew_warnings(study: Study) -> None:
+    """After a window is saved, renamed or deleted, uploads warn of the windows as they are now."""
+    due: dict[int, list[str]] = defaultdict(list)
+    for window in study.windows.select_related("metric"):
+        gaps = Measurement.objects.filter(metric=window.metric, value=None).order_by()
+        for upload_id in gaps.values_list("run__upload", flat=True).distinct():
+            due[upload_id].append(_warning(window))
+    logs = study.uploads.filter(pk__in=Series.objects.values("run__upload"))
+    for pk, before in list(logs.values_list("pk", "warnings")):
+        warnings = [text for text in before if not text.startswith(_UNCOVERED)] + due[pk]
+        if warnings != before:
+            Upload.objects.filter(pk=pk).update(warnings=warnings)
+
+
+def _warning(window: Window) -> str:
+    return f"{_UNCOVERED} “{window}”, so it gives no value for it."
 
 
 def measure(windows: Sequence[Window], among: QuerySet[Series]) -> list[Window]:

@@ -4,9 +4,10 @@ from benchsite.accounts.models import User
 from benchsite.errors import Refusal
 from results.analysis.timelines.samples import DAY, STATISTICS, Statistic
 from results.analysis.timelines.windows import Stretch
-from results.intake.window_values import follow_source, inherited, measure
+from results.intake.window_values import follow_source, inherited, measure, renew_warnings
 from results.models import Measurement, Metric, Series, Window
 from results.names import tidy
+from results.services.judgements import budget_delete
 from results.services.studies import changing, record
 
 _LATEST_END = 3650 * DAY
@@ -36,15 +37,23 @@ def window_create(
             statistic=statistic,
         )
         measure([window], series)
+        renew_warnings(study)
         record(study, actor, "saved", f"the window {window}")
     return window
 
 
 def window_delete(*, window: Window, actor: User) -> None:
-    with changing(window.study):
-        record(window.study, actor, "deleted", f"the window {window}")
-        Measurement.objects.filter(metric=window.metric).delete()
-        window.metric.delete()
+    """Its budget goes too, or the gate would wait for ever for a metric that is gone."""
+    study, metric = window.study, window.metric
+    with changing(study):
+        record(study, actor, "deleted", f"the window {window}")
+        Measurement.objects.filter(metric=metric).delete()
+        metric.delete()
+        # Another tool's series may have a window under the same key.
+        if not study.metrics.filter(key=metric.key).exists():
+            for budget in study.budgets.filter(metric=metric.key):
+                budget_delete(budget=budget, actor=actor)
+        renew_warnings(study)
 
 
 def keep_windows_in_step(metric: Metric) -> None:
@@ -56,6 +65,8 @@ def keep_windows_in_step(metric: Metric) -> None:
             f"Change {own.source} instead; only the label can be changed here."
         )
     follow_source(metric.pk)
+    if own:
+        renew_warnings(metric.study)
 
 
 def _derived_metric(source: Metric, stretch: Stretch, statistic: Statistic, name: str) -> Metric:

@@ -2,8 +2,10 @@ import pytest
 
 from results.models import Measurement, Window
 from results.selectors.analyses import analysis_of
+from results.services.judgements import budget_set
 from results.services.label_edits import label_merge
 from results.services.labelling import LabelNames
+from results.services.runs import metric_update
 from results.services.uploads import upload_relabel, upload_reread
 from tests.intake import add, work
 from tests.twin_hosts import perfmon_log
@@ -112,3 +114,23 @@ def test_bad_windows_and_other_people_are_refused(api, api_as, study, window, vi
     assert save(api_as(viewer), study, end_seconds=60).status_code == 403
     assert api_as(outsider).delete(f"/api/v1/windows/{window['id']}/").status_code == 404
     assert Window.objects.count() == 1
+
+
+def test_deleting_it_takes_its_budget_along_and_no_other(api, study, owner, window):
+    for metric in (KEY, "cpu_utilization"):
+        budget_set(study=study, actor=owner, limit_pct=5, metric=metric)
+    assert api.delete(f"/api/v1/windows/{window['id']}/").status_code == 204
+    assert [budget.metric for budget in study.budgets.all()] == ["cpu_utilization"]
+
+
+def test_a_short_logs_warnings_name_the_windows_as_they_are_now(api, study, owner, window):
+    def warned_of():
+        short.refresh_from_db()
+        return [text.split("“")[1].split("”")[0] for text in short.warnings if "window" in text]
+
+    short = cpu(study, "Post", 30, 30, minutes=5, host="Other")
+    save(api, study, end_seconds=1800, name="Half an hour")
+    metric_update(metric=study.metrics.get(key=KEY), actor=owner, label="Boot")
+    assert warned_of() == ["Boot", "Half an hour"]
+    api.delete(f"/api/v1/windows/{window['id']}/")
+    assert warned_of() == ["Half an hour"]
