@@ -3,11 +3,11 @@
 import logging
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from results.parsers import registry
+from results.parsers import code_pages, registry
 from results.parsers.document import Document, Limits
 from results.parsers.errors import NeedsInput, ParseError, Question
 from results.parsers.model import Measurement, ParsedFile, Run, Series
@@ -34,6 +34,8 @@ def read(document: Document) -> Reading:
             f"layout ({type(error).__name__}: {str(error)[:100]}). Export it again from the tool."
         ) from error
     _check(parsed, parser, document.limits)
+    if doubt := code_pages.doubt(document.head, document.encoding):
+        parsed = replace(parsed, warnings=(*parsed.warnings, doubt))
     return Reading(parser, parsed)
 
 
