@@ -10,7 +10,7 @@ from results.parsers.model import MetricSpec, Series, Workload
 from results.parsers.tables import Row, Table
 from results.parsers.tables.table import is_total
 
-_Cell = tuple[MetricSpec, str, Workload | None]
+Cell = tuple[MetricSpec, str, Workload | None]
 
 
 def measured_rows(table: Table) -> Iterator[Row]:
@@ -29,7 +29,7 @@ class Samples:
     """
 
     def __init__(self) -> None:
-        self._points: dict[_Cell, list[tuple[datetime | None, float]]] = defaultdict(list)
+        self._points: dict[Cell, list[tuple[datetime | None, float]]] = defaultdict(list)
         self._latest: datetime | None = None
         self._in_utc = False
         self._start: datetime | None = None

@@ -3,9 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Literal
 
 from results.parsers.model import Better, Measurement, MetricSpec, Role, Run, Workload
 from results.parsers.printed import Printed
+
+Pattern = Literal["random", "sequential", "mixed"]
 
 PERCENTILES = {
     50.0: "latency_p50",

@@ -1,6 +1,8 @@
 """JSON and XML, cut out of the noise around them and held to the nesting limit."""
 
 import json
+import re
+from collections.abc import Iterator
 from typing import Any
 from xml.etree.ElementTree import Element
 from xml.etree.ElementTree import ParseError as XmlError
@@ -29,6 +31,24 @@ def json_at(text: str, start: int, limits: Limits) -> tuple[Any, int]:
             return value, end
         level = [v for c in containers for v in (c.values() if isinstance(c, dict) else c)]
     raise _too_deep(limits)
+
+
+def json_values(text: str, opening: re.Pattern[str], limits: Limits) -> Iterator[Any]:
+    """Each value that begins where the pattern matches, other than inside an earlier one."""
+    position = 0
+    while start := opening.search(text, position):
+        value, position = json_at(text, start.start(), limits)
+        yield value
+
+
+def xml_pieces(text: str, tag: str) -> Iterator[str]:
+    """Each appended report, without the noise around it.
+
+    That drops the declaration too, in which a re-saved file may misstate its encoding.
+    """
+    for piece in text.split(f"<{tag}>")[1:]:
+        body, end, _ = piece.partition(f"</{tag}>")
+        yield f"<{tag}>{body}{end}"
 
 
 def xml_root(text: str, limits: Limits) -> Element:

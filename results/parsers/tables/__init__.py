@@ -1,7 +1,7 @@
 """The one reader of CSV, TSV, pasted text and XLSX tables."""
 
 from results.parsers.tables.dates import Dates
-from results.parsers.tables.finding import find_table, find_tables
+from results.parsers.tables.finding import find_table, find_tables, tools_table
 from results.parsers.tables.numbers import Numbers, Value, is_number, missing_status
 from results.parsers.tables.table import Row, Table, fold
 
@@ -16,4 +16,5 @@ __all__ = [
     "fold",
     "is_number",
     "missing_status",
+    "tools_table",
 ]

@@ -60,6 +60,19 @@ def find_table(document: Document, is_header: IsHeader) -> Table | None:
     return next(iter(find_tables(document, is_header)), None)
 
 
+def tools_table(document: Document, is_header: IsHeader) -> Table:
+    """The table that detection found. A tool writes one, so other sheets only get a warning."""
+    table, *others = find_tables(document, is_header)
+    for other in others:
+        table.warn(
+            f"Sheet {quoted(other.sheet)} was left out: only one sheet of this tool's results is "
+            "read. Save it as a file of its own."
+        )
+    for warning in unread_sheets(document, [table, *others]):
+        table.warn(warning)
+    return table
+
+
 def find_tables(document: Document, is_header: IsHeader) -> list[Table]:
     """The table of a text file, or of each sheet of a workbook that has such a header."""
     return [

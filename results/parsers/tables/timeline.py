@@ -2,7 +2,6 @@
 
 import math
 from array import array
-from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -71,7 +70,8 @@ class Stamps:
             seconds.append((moment - first).total_seconds())
         elapsed = np.frombuffer(seconds, dtype=np.float64)
         if first is None or first.date() == NO_DATE:
-            return Timeline(_unwrapped(elapsed, _DAY))
+            # Clock times without dates go on past midnight.
+            return Timeline(np.unwrap(elapsed, period=_DAY).astype(np.float64))
         offset = first.utcoffset()
         minutes = None if offset is None else round(offset.total_seconds() / 60)
         return Timeline(elapsed, first.replace(tzinfo=None), minutes)
@@ -83,14 +83,5 @@ def sample(numbers: Numbers, row: Row, column: int) -> float:
     return number.value if number else math.nan
 
 
-def check_points(table: Table, rows: int, columns: Sequence[object]) -> None:
-    table.document.limits.check_points(rows * len(columns))
-
-
 def _style(moment: datetime) -> tuple[bool, bool]:
     return moment.tzinfo is None, moment.date() == NO_DATE
-
-
-def _unwrapped(seconds: NDArray[np.float64], period: int) -> NDArray[np.float64]:
-    """Clock times without dates go on past midnight."""
-    return np.unwrap(seconds, period=period).astype(np.float64)

@@ -12,6 +12,7 @@ from results.parsers.parser import Parser, Tool
 from results.parsers.printed import printed
 from results.parsers.storage_metrics import distinct, measurements, path_warnings, storage_metrics
 from results.parsers.terminal import short_lines, unquoted
+from results.parsers.texts import time_in
 
 _N = r"(\d{1,12}\.\d{1,6})"
 _BANNER = re.compile(
@@ -163,10 +164,7 @@ def _infer_megabyte(report: _Report) -> int:
 
 def _time(text: str) -> datetime | None:
     match = _DATE.match(text)
-    try:
-        return datetime.strptime(" ".join(match.groups()), "%Y %m %d %H %M %S") if match else None
-    except ValueError:
-        return None
+    return time_in(" ".join(match.groups()), "%Y %m %d %H %M %S") if match else None
 
 
 TOOLS = (Tool("crystaldiskmark", "CrystalDiskMark", tuple(CATALOGUE.values())),)

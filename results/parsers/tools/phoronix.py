@@ -5,7 +5,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -24,6 +23,7 @@ from results.parsers.parser import Parser, Tool
 from results.parsers.printed import printed
 from results.parsers.repetitions import deal_into_runs
 from results.parsers.structured import xml_root
+from results.parsers.texts import stated, time_in
 from results.parsers.tools.mitigations.linux import KERNEL_NAMES, kernel_state
 
 _OPEN, _CLOSE = "<PhoronixTestSuite>", "</PhoronixTestSuite>"
@@ -170,10 +170,8 @@ def _entry_values(test: _Test, entry: Element) -> list[Measurement]:
 
 def _runs(name: str, system: Element, values: list[Measurement], several: bool) -> Iterator[Run]:
     facts = {"identifier": name, "tool_version": _text(system, "TestClientVersion")}
-    facts = {key: value for key, value in (facts | _components(system)).items() if value}
-    time = None
-    with suppress(ValueError):
-        time = datetime.fromisoformat(_text(system, "TimeStamp"))
+    facts = stated(facts | _components(system))
+    time = time_in(_text(system, "TimeStamp"))
     for number, measurements in enumerate(deal_into_runs(values), 1):
         yield Run(
             f"{name}/{number}",

@@ -11,13 +11,16 @@ from results.parsers.errors import ParseError
 from results.parsers.model import Measurement, MetricSpec, ParsedFile, Role, Run
 from results.parsers.parser import Parser, Tool
 from results.parsers.printed import Printed
-from results.parsers.tables import Numbers, Table, find_table, find_tables, fold
-from results.parsers.tables.finding import unread_sheets
+from results.parsers.tables import Numbers, Table, find_table, fold, tools_table
 from results.parsers.tables.table import is_total, tidy
 
 ID = "procmon"
-_CLASSES = {"registry": "registry", "file system": "file", "network": "network"}
-_CLASSES |= {"process": "process"}
+_CLASSES = {
+    "registry": "registry",
+    "file system": "file",
+    "network": "network",
+    "process": "process",
+}
 _PREFIXES = {
     "registry": ("reg",),
     "network": ("tcp ", "udp "),
@@ -72,11 +75,10 @@ def detect(document: Document) -> bool:
 
 
 def parse(document: Document) -> ParsedFile:
-    table = find_tables(document, _is_header)[0]
+    table = tools_table(document, _is_header)
     reader = _events if "operation" in table.names else _summary
     measurements = tuple(reader(table))
-    warnings = (*table.warnings, *unread_sheets(document, [table]))
-    return ParsedFile(ID, (Run("1", measurements),), warnings)
+    return ParsedFile(ID, (Run("1", measurements),), tuple(table.warnings))
 
 
 def _events(table: Table) -> Iterator[Measurement]:

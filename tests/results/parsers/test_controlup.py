@@ -38,6 +38,12 @@ def test_merged_exports_place_a_logon_at_the_first_snapshot_that_has_it():
     assert (series.seconds.tolist(), series.values.tolist()) == ([0, 900], [20.5, 30])
 
 
+def test_a_later_logon_that_gets_the_same_session_id_counts_too():
+    rows = ["a,H,1,20.5,03_04_2024_09_00_00", "a,H,1,44.0,03_05_2024_09_00_00"]
+    text = "\n".join(["User,Machine,ID,Logon Duration,ExtractTime", *rows, ""])
+    assert parse_text(text).runs[0].series[0].values.tolist() == [20.5, 44]
+
+
 def test_a_report_gives_phases_but_no_markers_totals_or_later_tasks():
     parsed = parse_fixture("controlup/logon.txt")
     assert phases(parsed.runs[0]) == {

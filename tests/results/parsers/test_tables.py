@@ -161,3 +161,14 @@ def test_a_workbook_over_a_limit_or_damaged_is_refused_with_the_cause():
         read(Document("", lambda: io.BytesIO(data), limits=Limits(unpacked_bytes=100)))
     with pytest.raises(ParseError, match="cannot be opened"):
         read(Document.from_bytes(data[:-200]))
+
+
+def test_a_tools_further_sheets_are_never_dropped_in_silence(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "logons.xlsx") as book:
+        for name, seconds in (("Monday", 20), ("Tuesday", 30)):
+            sheet = book.add_worksheet(name)
+            sheet.write_row(0, 0, ["DateTime", "User", "LogonTime"])
+            sheet.write_row(1, 0, ["2024-03-04 09:00", "u1", seconds])
+    parsed = read(Document.from_path(tmp_path / "logons.xlsx")).parsed
+    assert parsed.runs[0].series[0].values.tolist() == [20]
+    assert "Sheet 'Tuesday' was left out: only one sheet" in parsed.warnings[0]

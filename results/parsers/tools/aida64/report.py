@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import datetime
 
 from results.parsers.errors import ParseError
 from results.parsers.model import Better, Category, Measurement, MetricSpec, ParsedFile, Run
 from results.parsers.pasted import short_decimal
+from results.parsers.texts import time_in
 
 
 def _page(label: str, unit: str) -> MetricSpec:
@@ -88,7 +88,5 @@ def _facts(header: Sequence[str]) -> dict[str, str]:
 
 
 def _time(header: Sequence[str]) -> datetime | None:
-    if date := _date_row(header):
-        with suppress(ValueError):
-            return datetime.fromisoformat(" ".join(header[date : date + 2]))
-    return None
+    date = _date_row(header)
+    return time_in(" ".join(header[date : date + 2])) if date else None

@@ -1,14 +1,14 @@
 """The scheduled CSV export of the Sessions view."""
 
 import re
-from contextlib import suppress
 from datetime import datetime
 
 from results.parsers.document import Document
 from results.parsers.errors import ParseError
 from results.parsers.model import ParsedFile, Run
 from results.parsers.samples import Samples, measured_rows
-from results.parsers.tables import Numbers, Row, Table, find_table, fold
+from results.parsers.tables import Numbers, Row, Table, find_table, fold, tools_table
+from results.parsers.texts import time_in
 from results.parsers.tools.controlup import catalogue
 
 _COLUMNS = {
@@ -37,8 +37,7 @@ def detect(document: Document) -> bool:
 
 
 def parse(document: Document) -> ParsedFile:
-    table = find_table(document, _is_header)
-    assert table
+    table = tools_table(document, _is_header)
     user, total = table.column(*_USER), table.column("logon duration")
     if user is None or total is None:
         raise ParseError(
@@ -65,7 +64,8 @@ def _logons(table: Table, user: int, total: int) -> Samples:
     seen = set()
     for row in measured_rows(table):
         duration = numbers.read(row, total) if row.cells[user] else None
-        identity = _identity(row, user, machine, session)
+        # A machine gives out the same session id again, but a logon's duration never changes.
+        identity = _session(row, user, machine, session), duration and duration.value
         if duration is None or duration.value <= 0 or identity in seen:
             continue
         seen.add(identity)
@@ -76,7 +76,7 @@ def _logons(table: Table, user: int, total: int) -> Samples:
     return samples
 
 
-def _identity(row: Row, user: int, machine: int | None, session: int | None) -> object:
+def _session(row: Row, user: int, machine: int | None, session: int | None) -> object:
     """Without a session id, two rows of one user may well be two logons."""
     if session is None:
         return row.line
@@ -84,7 +84,5 @@ def _identity(row: Row, user: int, machine: int | None, session: int | None) -> 
 
 
 def _stamp(text: str) -> datetime | None:
-    if match := _STAMP.search(text):
-        with suppress(ValueError):
-            return datetime.strptime(match[0], "%m_%d_%Y_%H_%M_%S")
-    return None
+    match = _STAMP.search(text)
+    return time_in(match[0], "%m_%d_%Y_%H_%M_%S") if match else None

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Literal
+from typing import cast
 
 from results.parsers import pacing
 from results.parsers.model import Workload
+from results.parsers.storage_metrics import Pattern
 from results.parsers.texts import listed
 from results.parsers.tools.diskspd.timespans import Target, caching_note, throttle_note
 
@@ -22,11 +23,6 @@ _WRITE_THROUGH = re.compile(r"writethrough on|software and hardware (?:write )?c
 _THROTTLE = re.compile(r"^throughput rate-limited to (\d{1,12}) (?:(IOPS)|B/ms)$", re.M)
 _THROTTLE_SWITCH = re.compile(r" [-/]g(\d{1,12})(i)?(?!\S)")
 _THINK_TIME = re.compile(r"^think time: (\d{1,9})ms\s+burst size: (\d{1,9})$", re.M)
-_PATTERNS: dict[str, Literal["random", "sequential", "mixed"]] = {
-    "random": "random",
-    "sequential": "sequential",
-    "mixed": "mixed",
-}
 
 
 def targets(block: str, command: str) -> list[Target]:
@@ -42,7 +38,7 @@ def _settings(text: str, command: str) -> Workload:
     pattern, depth = _PATTERN.search(text), _DEPTH.search(text)
     settings = Workload(
         block_size=_block_size(text),
-        pattern=_PATTERNS[pattern[1]] if pattern else None,
+        pattern=cast(Pattern, pattern[1]) if pattern else None,
         write_pct=_write_share(text),
         queue_depth=int(depth[1]) or None if depth else None,
         cached=not _UNCACHED.search(text) if "think time" in text or "size: " in text else None,

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from typing import Literal
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -12,8 +11,8 @@ from results.parsers.document import Limits
 from results.parsers.errors import ParseError
 from results.parsers.model import Series, Workload
 from results.parsers.printed import Printed, printed
-from results.parsers.storage_metrics import PERCENTILES, per_second
-from results.parsers.structured import xml_root
+from results.parsers.storage_metrics import PERCENTILES, Pattern, per_second
+from results.parsers.structured import xml_pieces, xml_root
 from results.parsers.texts import listed
 from results.parsers.tools.diskspd.timespans import (
     CATALOGUE,
@@ -30,7 +29,6 @@ from results.parsers.tools.diskspd.timespans import (
 
 _START = re.compile(r"<Results>\s*+<(?:System>\s*+<ComputerName>|Profile>\s*+<Progress>)")
 _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)")
-_END = "</Results>"
 _RANKS = PERCENTILES | {100.0: "latency_max"}
 # The elements that hold each direction's count, bytes and spread.
 _ELEMENTS = {
@@ -46,11 +44,10 @@ def detect(text: str) -> bool:
 
 def read(text: str, limits: Limits, warnings: list[str]) -> list[Report]:
     reports, errors = [], []
-    for piece in text.split("<Results>")[1:] if detect(text) else ():
-        body, end, _ = piece.partition(_END)
+    for piece in xml_pieces(text, "Results") if detect(text) else ():
         try:
             # Paths are written unescaped.
-            root = xml_root("<Results>" + _BARE_AMPERSAND.sub("&amp;", body) + end, limits)
+            root = xml_root(_BARE_AMPERSAND.sub("&amp;", piece), limits)
             reports.append(_report(root))
         except ParseError as error:
             errors.append(error)
@@ -109,7 +106,7 @@ def _any_on(target: Element, *switches: str) -> bool:
     return any(target.findtext(switch, "").strip() == "true" for switch in switches)
 
 
-def _pattern(target: Element) -> Literal["random", "sequential", "mixed"] | None:
+def _pattern(target: Element) -> Pattern | None:
     if target.find("Random") is not None:
         return "random" if _count(target, "RandomRatio") in (None, 0, 100) else "mixed"
     return None if target.find("StrideSize") is None else "sequential"

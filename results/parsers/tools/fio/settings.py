@@ -3,12 +3,12 @@
 import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from results.parsers.model import Workload
+from results.parsers.storage_metrics import Pattern
 
 SizeRange = tuple[int, int]
-Pattern = Literal["random", "sequential", "mixed"]
 _T = TypeVar("_T")
 
 DIRECTIONS = ("read", "write", "trim")

@@ -3,15 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import datetime
 from typing import Any
 
 from results.parsers.document import Document
 from results.parsers.errors import ParseError
 from results.parsers.model import ParsedFile
 from results.parsers.printed import Printed, printed
-from results.parsers.structured import json_at
+from results.parsers.structured import json_values
 from results.parsers.terminal import plain
+from results.parsers.texts import time_in
 from results.parsers.tools.loginenterprise.results import Results, parsed_file
 
 _Object = dict[str, Any]
@@ -36,7 +36,8 @@ def detect(document: Document) -> bool:
 
 
 def parse(document: Document) -> ParsedFile:
-    objects = [one for value in _values(document) for one in _objects(value)]
+    values = json_values(plain(document.text), _START, document.limits)
+    objects = [one for value in values for one in _objects(value)]
     tests: dict[str, Results] = defaultdict(Results)
     names = {
         _text(one, "applicationId"): name
@@ -56,13 +57,6 @@ def parse(document: Document) -> ParsedFile:
     for row in rows:
         _read_measurement(row, tests[_text(row, "testRunId").lower()], names)
     return parsed_file(tests.values(), _incompleteness(objects))
-
-
-def _values(document: Document) -> Iterator[Any]:
-    text, position = plain(document.text), 0
-    while start := _START.search(text, position):
-        value, position = json_at(text, start.start(), document.limits)
-        yield value
 
 
 def _objects(value: Any) -> Iterator[_Object]:
@@ -100,7 +94,7 @@ def _is_test_run(one: _Object) -> bool:
 
 def _read_test_run(one: _Object, test: Results) -> None:
     eux, vsimax = _child(one, "euxScore"), _child(one, "vsiMax")
-    test.time, test.outcome = _time(one, "started"), _text(one, "result")
+    test.time, test.outcome = time_in(_text(one, "started")), _text(one, "result")
     test.generation = _text(vsimax, "version") or _text(eux, "version")
     test.facts.update(tool_version=_text(one, "productVersion"), comment=_text(one, "comment"))
     test.vsimax(_text(vsimax, "state"), _number(vsimax, "maxSessions"))
@@ -145,7 +139,7 @@ def _read_measurement(row: _Object, test: Results, names: dict[str, str]) -> Non
     if duration := _number(row, "duration"):
         application = _text(row, "applicationId")
         name = names.get(application, application) if application else ""
-        test.timer(_text(row, "measurementId"), _time(row, "timestamp"), duration, name)
+        test.timer(_text(row, "measurementId"), time_in(_text(row, "timestamp")), duration, name)
     for item in _children(row, "properties"):
         if fact := _PROPERTIES.get(_text(item, "propertyId")):
             value = _text(item, "value")
@@ -180,10 +174,3 @@ def _number(parent: _Object, name: str) -> Printed | None:
         raise ParseError(
             f"'{name}' is {text[:40]!r}, which is not a number. Save the API's answer unchanged."
         ) from None
-
-
-def _time(parent: _Object, name: str) -> datetime | None:
-    try:
-        return datetime.fromisoformat(_text(parent, name))
-    except ValueError:
-        return None

@@ -7,7 +7,7 @@ from results.parsers.document import Document
 from results.parsers.model import ParsedFile
 from results.parsers.printed import Printed
 from results.parsers.samples import measured_rows
-from results.parsers.tables import Dates, Numbers, Row, Table, find_table
+from results.parsers.tables import Dates, Numbers, Row, Table, find_table, tools_table
 from results.parsers.tools.loginenterprise.catalogue import BY_KEY
 from results.parsers.tools.loginenterprise.results import Results, parsed_file
 
@@ -106,8 +106,7 @@ def detect(document: Document) -> bool:
 
 
 def parse(document: Document) -> ParsedFile:
-    table = find_table(document, _is_header)
-    assert table
+    table = tools_table(document, _is_header)
     read = next(read for needed, read in _READERS.items() if set(needed) <= set(table.names))
     tests = read(table)
     return parsed_file(tests, table.warnings)

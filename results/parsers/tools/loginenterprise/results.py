@@ -8,10 +8,10 @@ from results.parsers.errors import ParseError
 from results.parsers.model import Measurement, MetricSpec, ParsedFile, Run, Workload
 from results.parsers.printed import Printed
 from results.parsers.repetitions import named_tests, without_run_number
-from results.parsers.samples import Samples
+from results.parsers.samples import Cell, Samples
+from results.parsers.texts import stated
 from results.parsers.tools.loginenterprise.catalogue import BY_KEY, BY_MEASUREMENT_ID
 
-_Cell = tuple[MetricSpec, str, Workload | None]
 _ENDED_EARLY = ("aborted", "abandoned", "internalerror", "cancelled", "incomplete")
 
 
@@ -24,7 +24,7 @@ class Results:
     warnings: list[str] = field(default_factory=list)
     _scores: dict[str, Measurement] = field(default_factory=dict)
     _samples: Samples = field(default_factory=Samples)
-    _resolutions: dict[_Cell, float] = field(default_factory=dict)
+    _resolutions: dict[Cell, float] = field(default_factory=dict)
     _failed_applications: list[str] = field(default_factory=list)
 
     def score(self, key: str, number: Printed | None, lower_bound: bool = False) -> None:
@@ -76,7 +76,7 @@ class Results:
             key,
             (*self._scores.values(), *self._single_values()),
             series,
-            facts={name: value for name, value in self.facts.items() if value},
+            facts=stated(self.facts),
             time=self.time or self._samples.time,
             generation=self.generation,
         )

@@ -6,12 +6,9 @@ from results.parsers.document import Document
 from results.parsers.errors import ParseError
 from results.parsers.model import ParsedFile
 from results.parsers.parser import Parser, Tool
-from results.parsers.tables import Table, find_table
+from results.parsers.tables import Table, find_table, tools_table
 from results.parsers.tools.loginvsi import caption, columns, sessions, summary, timers
 from results.parsers.tools.loginvsi.catalogue import CATALOGUE
-from results.parsers.tools.loginvsi.weights import DEFAULT_WEIGHTS, TIMERS
-
-__all__ = ["DEFAULT_WEIGHTS", "PARSERS", "TIMERS", "TOOLS"]
 
 
 def _read_labelled(table: Table) -> ParsedFile:
@@ -46,18 +43,19 @@ def _reader(names: list[str]) -> Callable[[Table], ParsedFile] | None:
     return next((read for fits, read in _TABLES if fits(squeezed)), None)
 
 
-def _table(document: Document) -> Table | None:
-    return find_table(document, lambda names: _reader(names) is not None)
+def _is_header(names: list[str]) -> bool:
+    return _reader(names) is not None
 
 
 def _detect(document: Document) -> bool:
-    return caption.detect(document) or summary.detect(document) or _table(document) is not None
+    has_table = find_table(document, _is_header) is not None
+    return has_table or caption.detect(document) or summary.detect(document)
 
 
 def _parse(document: Document) -> ParsedFile:
-    table = _table(document)
+    table = find_table(document, _is_header)
     if table and (read := _reader(table.names)):
-        return read(table)
+        return read(tools_table(document, _is_header))
     return summary.parse(document) if summary.detect(document) else caption.parse(document)
 
 

@@ -9,7 +9,7 @@ from results.parsers.model import Measurement, ParsedFile, Run
 from results.parsers.printed import Printed
 from results.parsers.repetitions import named_tests
 from results.parsers.samples import measured_rows
-from results.parsers.tables import Dates, Numbers, Row, Table, find_table, fold
+from results.parsers.tables import Dates, Numbers, Row, Table, find_table, fold, tools_table
 from results.parsers.tools.loginvsi import catalogue
 
 _HEADER = (
@@ -48,17 +48,21 @@ def detect(document: Document) -> bool:
     return bool(find_table(document, _is_header) or _bare_lines(document.head[:20_000]))
 
 
-def parse(document: Document) -> ParsedFile:
-    table = find_table(document, _is_header)
-    if table is None:
-        text = "\n".join([_HEADER, *_bare_lines(document.text), ""])
-        table = find_table(Document.from_bytes(text.encode(), "", document.answers), _is_header)
-    assert table
-    if table.document is not document and "," in document.text.rpartition("\n")[2]:
+def _headed(document: Document) -> Table:
+    """The bare lines, under the header that they lack."""
+    text = "\n".join([_HEADER, *_bare_lines(document.text), ""])
+    table = tools_table(Document.from_bytes(text.encode(), "", document.answers), _is_header)
+    if "," in document.text.rpartition("\n")[2]:
         table.warn(
             "The last line has no line break, so it may be cut short. Check that its run is "
             "listed, and whether it reached VSImax."
         )
+    return table
+
+
+def parse(document: Document) -> ParsedFile:
+    has_header = find_table(document, _is_header) is not None
+    table = tools_table(document, _is_header) if has_header else _headed(document)
     reader = _Reader(table)
     runs = [
         run for n, row in enumerate(measured_rows(table), 1) if (run := reader.run(str(n), row))

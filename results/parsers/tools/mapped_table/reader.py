@@ -13,12 +13,12 @@ from results.parsers.document import Document
 from results.parsers.errors import NeedsInput, ParseError, Question
 from results.parsers.model import Labels, ParsedFile, Run, Series
 from results.parsers.printed import printed
+from results.parsers.samples import measured_rows
 from results.parsers.tables import Numbers, Row, Table, fold, is_number
 from results.parsers.tables.dates import is_moment
 from results.parsers.tables.evident_tools import typed_runs
 from results.parsers.tables.finding import unread_sheets
-from results.parsers.tables.table import is_total
-from results.parsers.tables.timeline import Stamps, Timeline, check_points, sample
+from results.parsers.tables.timeline import Stamps, Timeline, sample
 from results.parsers.tables.typed import FIELDS, PLACE, Subject, Texts, TypedValues, run_key
 from results.parsers.tools.mapped_table.mapping import TableMapping
 from results.parsers.tools.mapped_table.shape import tables_of
@@ -83,19 +83,11 @@ class _Labeller:
         return tuple(texts[: len(PLACE)]), tuple(texts[len(PLACE) :])
 
 
-def _data_rows(table: Table) -> Iterator[Row]:
-    for row in table.rows():
-        if is_total(row):
-            table.leave_out(row)
-        else:
-            yield row
-
-
 def _add_values(table: Table, mapping: TableMapping, values: TypedValues) -> None:
     columns = mapping.positions("value")
     numbers = Numbers(table, columns)
     labellers = [_Labeller(table, mapping, column) for column in columns]
-    for row in _data_rows(table):
+    for row in measured_rows(table):
         for labeller in labellers:
             values.add(table, numbers, row, labeller.column, *labeller.texts(row))
 
@@ -106,8 +98,8 @@ def _series_runs(table: Table, mapping: TableMapping, values: TypedValues, sheet
     labellers = [_Labeller(table, mapping, column) for column in columns]
     subjects: dict[int, Subject] = {}
     points: dict[tuple[Labels, int, int], tuple[array[int], array[float]]] = {}
-    for index, row in enumerate(_data_rows(table)):
-        check_points(table, index + 1, columns)
+    for index, row in enumerate(measured_rows(table)):
+        table.document.limits.check_points((index + 1) * len(columns))
         stamps.add(row)
         for labeller in labellers:
             value = numbers.value(row, labeller.column)
@@ -141,7 +133,7 @@ def _series_runs(table: Table, mapping: TableMapping, values: TypedValues, sheet
 
 def _elapsed(table: Table, column: int) -> Timeline | None:
     """A time column of bare numbers counts seconds, or the unit in its heading."""
-    first = next((row.cells[column] for row in _data_rows(table)), "")
+    first = next((row.cells[column] for row in measured_rows(table)), "")
     if is_moment(first) or not is_number(first):
         return None
     heading = fold(table.header[column])
@@ -149,7 +141,7 @@ def _elapsed(table: Table, column: int) -> Timeline | None:
     if unit and unit.name != "s":
         raise ParseError(f"The time column is in {unit.name}, which is no unit of time.")
     numbers, seconds = Numbers(table), array("d")
-    for row in _data_rows(table):
+    for row in measured_rows(table):
         seconds.append(sample(numbers, row, column) * (unit.scale if unit else 1))
         if math.isnan(seconds[-1]):
             raise table.error(row, column, "the time is missing. Fill it in or remove the row.")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from results.parsers.document import Document
 from results.parsers.model import ParsedFile
 from results.parsers.pasted import Line, cut_warning, report_lines
-from results.parsers.structured import json_at
+from results.parsers.structured import json_values
 from results.parsers.terminal import plain
 from results.parsers.tools.mitigations import facts
 
@@ -53,9 +53,7 @@ def parse(document: Document) -> ParsedFile:
 
 
 def _json_fields(text: str, document: Document) -> Iterator[tuple[str, str]]:
-    position = 0
-    while start := _JSON.search(text, position):
-        flaws, position = json_at(text, start.start(), document.limits)
+    for flaws in json_values(text, _JSON, document.limits):
         for flaw in flaws:
             if isinstance(flaw, dict) and "VULNERABLE" in flaw:
                 yield str(flaw.get("CVE")), _state(flaw["VULNERABLE"], str(flaw.get("INFOS")))

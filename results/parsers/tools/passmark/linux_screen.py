@@ -7,6 +7,7 @@ from results.parsers.document import Document
 from results.parsers.model import Measurement, MetricSpec, ParsedFile, Run
 from results.parsers.pasted import Line, cut_warning, report_lines, short_decimal
 from results.parsers.terminal import plain
+from results.parsers.texts import stated
 from results.parsers.tools.passmark.catalogue import metric_labelled
 from results.parsers.tools.passmark.scores import NEW_TESTS, parsed_file, score
 from results.parsers.tools.passmark.terminal import final_screens
@@ -74,7 +75,7 @@ def _read(line: Line, screens: list[_Screen], warnings: list[str]) -> None:
     elif facts := _facts(text):
         if screens[-1].scores:
             screens.append(_Screen())
-        screens[-1].facts.update({name: value for name, value in facts.items() if value})
+        screens[-1].facts.update(stated(facts))
 
 
 def _facts(text: str) -> dict[str, str]:

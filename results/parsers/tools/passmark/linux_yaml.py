@@ -4,7 +4,6 @@ Its keys are unique across sections, and reading it line by line survives a cut 
 """
 
 import re
-from datetime import datetime
 
 from results.parsers.document import Document
 from results.parsers.errors import ParseError
@@ -12,6 +11,7 @@ from results.parsers.model import Measurement, ParsedFile, Run
 from results.parsers.pasted import cut_warning, report_lines
 from results.parsers.printed import printed
 from results.parsers.terminal import plain
+from results.parsers.texts import time_in
 from results.parsers.tools.passmark.catalogue import BY_KEY
 from results.parsers.tools.passmark.scores import NEW_TESTS, parsed_file, score
 
@@ -74,7 +74,8 @@ def _run(key: str, fields: dict[str, str]) -> Run:
     if fields.get("Memory"):
         facts["memory"] = f"{fields['Memory']} MB"
     scores = tuple(_score(name, fields[name]) for name in _METRICS if name in fields)
-    return Run(key, scores, facts=facts, time=_time(fields), generation=NEW_TESTS)
+    time = time_in(fields.get("TimeStamp", ""), "%Y%m%d%H%M%S")
+    return Run(key, scores, facts=facts, time=time, generation=NEW_TESTS)
 
 
 def _score(name: str, text: str) -> Measurement:
@@ -87,10 +88,3 @@ def _score(name: str, text: str) -> Measurement:
         raise ParseError(
             f"{name} is '{text[:40]}', which is not a number. Upload the file that PassMark wrote."
         ) from None
-
-
-def _time(fields: dict[str, str]) -> datetime | None:
-    try:
-        return datetime.strptime(fields.get("TimeStamp", ""), "%Y%m%d%H%M%S")
-    except ValueError:
-        return None

@@ -8,7 +8,16 @@ from results.parsers.errors import ParseError
 from results.parsers.model import MetricSpec, ParsedFile, Run
 from results.parsers.pasted import cut_warning
 from results.parsers.samples import measured_rows
-from results.parsers.tables import Numbers, Row, Table, find_table, fold, is_number, missing_status
+from results.parsers.tables import (
+    Numbers,
+    Row,
+    Table,
+    find_table,
+    fold,
+    is_number,
+    missing_status,
+    tools_table,
+)
 from results.parsers.tables.dates import is_moment
 from results.parsers.tools.passmark.catalogue import metric_labelled
 from results.parsers.tools.passmark.scores import NEW_TESTS, OLD_TESTS, parsed_file, score
@@ -24,20 +33,16 @@ def _is_header(names: list[str]) -> bool:
     return len(tests) >= 2 and not _LABEL_COLUMNS & set(names)
 
 
-def _table(document: Document) -> Table | None:
-    table = find_table(document, _is_header)
-    if table and sum(bool(_EXPORTED_LABEL.search(name)) for name in table.names) >= 2:
-        return table
-    return table if "this computer" in document.head.lower() else None
-
-
 def detect(document: Document) -> bool:
-    return _table(document) is not None
+    table = find_table(document, _is_header)
+    if table is None:
+        return False
+    exported = sum(bool(_EXPORTED_LABEL.search(name)) for name in table.names) >= 2
+    return exported or "this computer" in document.head.lower()
 
 
 def parse(document: Document) -> ParsedFile:
-    table = _table(document)
-    assert table
+    table = tools_table(document, _is_header)
     metrics = {n: metric for n, name in enumerate(table.names) if (metric := metric_labelled(name))}
     numbers = Numbers(table, metrics)
     runs = [

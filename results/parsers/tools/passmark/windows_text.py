@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from datetime import datetime
 
 from results.parsers.document import Document
 from results.parsers.model import Measurement, ParsedFile, Run
 from results.parsers.pasted import Line, cut_warning, report_lines, short_decimal
 from results.parsers.terminal import plain
+from results.parsers.texts import time_in
 from results.parsers.tools.passmark.catalogue import metric_labelled
 from results.parsers.tools.passmark.scores import generation, parsed_file, score
 
 _TITLE = re.compile(r"PassMark ?(?:\((?:R|TM)\)|[®™])? PerformanceTest(?:\(TM\))? V?(\d+\.[\d.]+)")
 _COMPUTER = re.compile(r"^[ \t]*+Test Name:", re.MULTILINE)
 _WHOLE_VALUE = re.compile(r".*(?:[.,]\d|N/A|Incomplete|\(.*)")
+_DATES = ("%A, %B %d, %Y", "%A, %d %B %Y", "%d %B %Y")
 _FOOTER = {
     "Operating System": "os",
     "CPU Type": "cpu_model",
@@ -66,7 +67,7 @@ def _run(key: str, version: str, lines: list[Line], warnings: list[str]) -> Run:
         key,
         tuple(_scores(own, warnings)),
         facts={"tool_version": version, **facts},
-        time=_date(fields.get("Results generated on", "")),
+        time=time_in(fields.get("Results generated on", ""), *_DATES),
         generation=generation(version),
     )
 
@@ -95,12 +96,3 @@ def _scores(lines: list[Line], warnings: list[str]) -> Iterator[Measurement]:
             yield score(metric, None)
         else:
             yield score(metric, short_decimal(value, line.number))
-
-
-def _date(text: str) -> datetime | None:
-    for layout in ("%A, %B %d, %Y", "%A, %d %B %Y", "%d %B %Y"):
-        try:
-            return datetime.strptime(text, layout)
-        except ValueError:
-            continue
-    return None

@@ -10,9 +10,8 @@ from datetime import datetime, timedelta, timezone
 from results.parsers.document import Document
 from results.parsers.errors import ParseError
 from results.parsers.model import ParsedFile, Run, Series
-from results.parsers.tables import Numbers, Row, Table, find_table, find_tables
-from results.parsers.tables.finding import unread_sheets
-from results.parsers.tables.timeline import Stamps, Timeline, check_points, sample
+from results.parsers.tables import Numbers, Row, Table, find_table, tools_table
+from results.parsers.tables.timeline import Stamps, Timeline, sample
 from results.parsers.tools.perfmon.counters import Counter, paths, select, tool_of
 from results.parsers.tools.perfmon.resaved import ResavedNumbers
 
@@ -34,7 +33,7 @@ def detect(document: Document) -> bool:
 
 
 def parse(document: Document) -> ParsedFile:
-    table = find_tables(document, _is_header)[0]
+    table = tools_table(document, _is_header)
     found = list(paths(table.header))
     tool = tool_of(found)
     counters = select(tool, found)
@@ -65,7 +64,7 @@ def parse(document: Document) -> ParsedFile:
         )
         for number, (machine, series) in enumerate(machines.items(), 1)
     )
-    return ParsedFile(tool, runs, (*table.warnings, *unread_sheets(document, [table])))
+    return ParsedFile(tool, runs, tuple(table.warnings))
 
 
 def _looks_as_written(table: Table) -> bool:
@@ -83,7 +82,7 @@ def _read(
     appends = [(column, values.append) for column, values in columns.items()]
     for row in _samples(table, time):
         stamps.add(row)
-        check_points(table, len(stamps), counters)
+        table.document.limits.check_points(len(stamps) * len(counters))
         cells = row.cells
         for column, append in appends:
             text = cells[column]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from results.parsers.model import Measurement, Run
 from results.parsers.printed import printed
 from results.parsers.terminal import short_lines
+from results.parsers.texts import listed, stated
 from results.parsers.tools.winsat.catalogue import (
     CATALOGUE,
     CPU_TESTS,
@@ -85,8 +86,7 @@ def read(text: str, warnings: list[str]) -> list[Run]:
                 "The output is cut short before its total run time, so results may be missing."
             )
         found = _measurements(output, warnings)
-        paths = dict.fromkeys(filter(None, map(drive, output.arguments)))
-        facts = output.facts | ({"path": ", ".join(paths)} if paths else {})
+        facts = stated(output.facts | {"path": listed(map(drive, output.arguments))})
         runs.append(Run(str(number), tuple(found), facts=facts))
     return runs
 

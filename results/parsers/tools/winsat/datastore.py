@@ -8,7 +8,8 @@ from results.parsers.document import Limits
 from results.parsers.errors import ParseError
 from results.parsers.model import Measurement, Run
 from results.parsers.printed import Printed, printed
-from results.parsers.structured import xml_root
+from results.parsers.structured import xml_pieces, xml_root
+from results.parsers.texts import stated
 from results.parsers.tools.winsat.catalogue import CPU_TESTS, disk_rate, drive, measurement
 
 _START = re.compile(r"<WinSAT>\s*+<ProgramInfo>")
@@ -38,11 +39,9 @@ def detect(text: str) -> bool:
 
 
 def read(text: str, limits: Limits, warnings: list[str]) -> list[Run]:
-    """The declaration is cut off with the noise: a re-saved file may misstate its encoding."""
     runs = []
-    for number, piece in enumerate(text.split("<WinSAT>")[1:], 1):
-        body, end, _ = piece.partition("</WinSAT>")
-        root = xml_root(f"<WinSAT>{body}{end}", limits)
+    for number, piece in enumerate(xml_pieces(text, "WinSAT"), 1):
+        root = xml_root(piece, limits)
         facts = {name: root.findtext(path, "").strip() for name, path in _FACTS.items()}
         command = facts.pop("command")
         try:
@@ -54,7 +53,7 @@ def read(text: str, limits: Limits, warnings: list[str]) -> list[Run]:
                 "This file is one part of a formal run. Upload only the 'Formal.Assessment' file, "
                 "which holds the same figures, or they may count twice."
             )
-        facts = {name: text for name, text in (facts | {"path": drive(command)}).items() if text}
+        facts = stated(facts | {"path": drive(command)})
         runs.append(Run(str(number), tuple(found), facts=facts, time=_time(root)))
     return runs
 
