@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -23,7 +24,7 @@ from results.parsers.parser import Parser, Tool
 from results.parsers.printed import printed
 from results.parsers.repetitions import deal_into_runs
 from results.parsers.structured import xml_root
-from results.parsers.texts import stated, time_in
+from results.parsers.texts import listed, stated, time_in
 from results.parsers.tools.mitigations.linux import KERNEL_NAMES, kernel_state
 
 _OPEN, _CLOSE = "<PhoronixTestSuite>", "</PhoronixTestSuite>"
@@ -62,8 +63,9 @@ def parse(document: Document) -> ParsedFile:
             + " Upload the composite.xml of a finished run, from the test-results folder."
         )
     systems = {_text(system, "Identifier"): system for system in root.findall("System")}
+    profiles = _profile_versions(root)
     runs = [
-        run
+        replace(run, facts={**run.facts, **profiles})
         for name, found in values.items()
         for run in _runs(name, systems.get(name, Element("System")), found, len(values) > 1)
     ]
@@ -82,6 +84,19 @@ def _json_text(element: Element, name: str) -> str:
 
 def _snake_case(text: str) -> str:
     return re.sub(r"[^a-z0-9]+", "_", text.lower()).strip("_")
+
+
+def _profile(result: Element) -> tuple[str, str]:
+    """The name and version in "pts/fio-1.14.1"."""
+    return _text(result, "Identifier").rpartition("/")[2].rpartition("-")[::2]
+
+
+def _profile_versions(root: Element) -> dict[str, str]:
+    """Facts, so that a test which was updated between two files shows as a difference."""
+    versions = defaultdict(list)
+    for name, version in map(_profile, root.findall("Result")):
+        versions[name].append(version)
+    return {f"{name}_profile": listed(found) for name, found in versions.items() if name}
 
 
 def _bar_graphs(root: Element, warnings: list[str]) -> list[Element]:
@@ -109,7 +124,7 @@ def _tests(results: list[Element]) -> list[_Test]:
 
 def _metric(result: Element, label: str) -> MetricSpec:
     profile = _text(result, "Identifier")
-    name = profile.rpartition("/")[2].rpartition("-")[0]
+    name, _ = _profile(result)
     category: Category = next((c for c, of in _PROFILES.items() if name in of.split()), "other")
     return MetricSpec(
         "phoronix",
@@ -185,9 +200,9 @@ def _runs(name: str, system: Element, values: list[Measurement], several: bool) 
 
 def _components(system: Element) -> dict[str, str]:
     parts = _COMPONENT.split(f"{_text(system, 'Hardware')}, {_text(system, 'Software')}")
-    listed = dict(zip(parts[1::2], parts[2::2], strict=True))
+    named = dict(zip(parts[1::2], parts[2::2], strict=True))
     facts = {
-        fact: listed[label].strip(", ") for label, fact in _COMPONENTS.items() if label in listed
+        fact: named[label].strip(", ") for label, fact in _COMPONENTS.items() if label in named
     }
     if cores := _CORES.search(facts.get("cpu_model", "")):
         facts.update(cpu_model=facts["cpu_model"][: cores.start()], cores=cores[1])
@@ -202,4 +217,4 @@ def _mitigations(system: Element) -> dict[str, str]:
 
 
 TOOLS = (Tool("phoronix", "Phoronix Test Suite", ()),)
-PARSERS = (Parser("phoronix", "Phoronix Test Suite", 1, detect, parse),)
+PARSERS = (Parser("phoronix", "Phoronix Test Suite", 2, detect, parse),)

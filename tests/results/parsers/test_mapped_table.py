@@ -121,3 +121,11 @@ def test_the_signature_follows_the_header_and_not_how_it_was_saved():
 def test_a_bad_mapping_says_what_is_wrong(mapping, message):
     with pytest.raises(ParseError, match=message):
         TableMapping.from_json(mapping)
+
+
+@pytest.mark.parametrize("zeros", ["", "000", "000000000"])
+def test_unix_times_count_seconds_whatever_their_precision(zeros):
+    text = f"timestamp,load\n1700000000{zeros},1.5\n1700000015{zeros},2.5\n"
+    mapping = {"layout": "series", "columns": [{"role": "time"}, {"role": "value"}]}
+    (series,) = parse_text(text, mapping=mapping).runs[0].series
+    assert series.seconds.tolist() == pytest.approx([0, 15])

@@ -63,3 +63,8 @@ def test_two_versions_of_a_profile_are_not_repetitions():
 def test_a_test_profile_is_refused_with_the_file_to_use():
     with pytest.raises(ParseError, match=r"composite\.xml"):
         parse_fixture("phoronix/refused-profile.xml")
+
+
+def test_each_profiles_version_is_a_fact():
+    facts = parse_fixture(COMPOSITE).runs[0].facts
+    assert (facts["stream_profile"], facts["build-7zip_profile"]) == ("1.3.4", "1.0.0")

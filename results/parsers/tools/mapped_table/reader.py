@@ -146,4 +146,9 @@ def _elapsed(table: Table, column: int) -> Timeline | None:
         if math.isnan(seconds[-1]):
             raise table.error(row, column, "the time is missing. Fill it in or remove the row.")
     elapsed = np.array(seconds)
-    return Timeline(elapsed - (elapsed.min() if elapsed.min() > _UNIX_TIMES else 0))
+    start = elapsed.min()
+    if start <= _UNIX_TIMES:
+        return Timeline(elapsed)
+    # Only its size says whether a Unix time counts seconds, milliseconds or something finer.
+    per_second = 1000 ** int(math.log(start / _UNIX_TIMES, 1000))
+    return Timeline((elapsed - start) / per_second)
