@@ -34,9 +34,8 @@ def read(document: Document) -> Reading:
             f"layout ({type(error).__name__}: {str(error)[:100]}). Export it again from the tool."
         ) from error
     _check(parsed, parser, document.limits)
-    if doubt := code_pages.doubt(document.head, document.encoding):
-        parsed = replace(parsed, warnings=(*parsed.warnings, doubt))
-    return Reading(parser, parsed)
+    warnings = (*parsed.warnings, code_pages.doubt(document.head, document.encoding))
+    return Reading(parser, replace(parsed, warnings=tuple(dict.fromkeys(filter(None, warnings)))))
 
 
 def claimants(document: Document) -> list[Parser]:

@@ -34,16 +34,20 @@ _PER_SECOND = re.compile(r"(?:/|per)(?:sec|second|s)\.?$", re.IGNORECASE)
 _TRAILING = re.compile(r"(.+)[(\[]([^()\[\]]{1,20})[)\]]")
 
 
+def multiple(prefix: str, base: int) -> int:
+    """What k, M, G, T or P stands for, in either case. 1 for anything else."""
+    return int(base ** max(0, " KMGTP".find(prefix.upper())))
+
+
 def known_unit(text: str) -> Unit | None:
     compact = _PER_SECOND.sub("/s", "".join(text.split()))
     if match := _BYTES.fullmatch(compact):
         prefix, binary, word, rate = match.groups("")
-        power = " kmgt".index(prefix.lower() or " ")
         # "Mb/s" and "Mbps" are bits by convention; "mb/s" and "MB/s" are bytes.
         bits = word.lower().startswith("bit") or (
             word == "b" and bool(rate) and (prefix.isupper() or rate == "ps")
         )
-        size = (1024 if binary else 1000) ** power
+        size = multiple(prefix, 1024 if binary else 1000)
         return Unit("B/s" if rate else "B", size / 8 if bits else size)
     return _UNITS.get(compact.casefold().rstrip("."))
 

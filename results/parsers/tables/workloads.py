@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from results.parsers.model import Workload
+from results.parsers.units import multiple
 
 _NAMED = re.compile(r"([^()]+?) \((.+)\)")
 _SETTING = re.compile(
@@ -51,7 +52,7 @@ def _setting(match: re.Match[str]) -> tuple[str, object]:
     if match["word"]:
         return _WORDS[match["word"]]
     if match["size"]:
-        return "block_size", int(match["size"]) * 1024 ** "bkm".index(match["prefix"][0])
+        return "block_size", int(match["size"]) * multiple(match["prefix"][0], 1024)
     if match["write"]:
         return "write_pct", int(match["write"])
     name = "threads" if match["threads"] else "queue_depth"

@@ -13,6 +13,7 @@ from results.parsers.printed import printed
 from results.parsers.storage_metrics import distinct, measurements, path_warnings, storage_metrics
 from results.parsers.terminal import short_lines, unquoted
 from results.parsers.texts import time_in
+from results.parsers.units import multiple
 
 _N = r"(\d{1,12}\.\d{1,6})"
 _BANNER = re.compile(
@@ -116,7 +117,7 @@ def _workload(row: re.Match[str], section: re.Match[str] | None) -> tuple[str, W
     direction = (row[2] or (section[1] if section else "")).lower()
     mix = int(section[2]) if section and section[2] else None
     workload = Workload(
-        block_size=int(row[3]) * (1024 if row[4] == "K" else 1024**2) if row[3] else None,
+        block_size=int(row[3]) * multiple(row[4], 1024) if row[3] else None,
         pattern="random" if row[1] in ("Random", "RND") else "sequential",
         write_pct={"read": 0, "write": 100}.get(direction, mix),
         queue_depth=int(row[5]) if row[5] else None,

@@ -56,7 +56,7 @@ def parse(document: Document) -> ParsedFile:
             " ".join(["This ControlUp report holds no logon time.", *warnings[:1]])
             + " Run Analyze Logon Duration again as administrator, and save all of its output."
         )
-    return ParsedFile("controlup", tuple(runs), tuple(dict.fromkeys(warnings)))
+    return ParsedFile("controlup", tuple(runs), tuple(warnings))
 
 
 def _reports(lines: list[Line]) -> list[list[Line]]:

@@ -41,7 +41,7 @@ def parse(document: Document) -> ParsedFile:
             f"DiskSpd reported an error ('{failure[1].strip()}'). Check that the figures are from "
             "a sound run."
         )
-    return ParsedFile("diskspd", runs, tuple(dict.fromkeys(warnings + path_warnings(runs))))
+    return ParsedFile("diskspd", runs, tuple(warnings + path_warnings(runs)))
 
 
 TOOLS = (Tool("diskspd", "DiskSpd", tuple(CATALOGUE.values())),)

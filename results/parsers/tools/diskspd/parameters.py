@@ -10,6 +10,7 @@ from results.parsers.model import Workload
 from results.parsers.storage_metrics import Pattern
 from results.parsers.texts import listed
 from results.parsers.tools.diskspd.timespans import Target, caching_note, throttle_note
+from results.parsers.units import multiple
 
 _PATH = re.compile(r"^path: '(.*)'$", re.M)
 _BLOCK = re.compile(r"^block size: (\d{1,12}(?:\.\d{1,9})?)(?:([KMG])iB|B)?$", re.M)
@@ -63,7 +64,7 @@ def _block_size(text: str) -> int | None:
     match = _BLOCK.search(text)
     if not match:
         return None
-    size = float(match[1]) * 1024 ** " KMG".index(match[2] or " ")
+    size = float(match[1]) * multiple(match[2] or "", 1024)
     return int(size) if float(match[1]).is_integer() else None
 
 

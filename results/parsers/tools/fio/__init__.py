@@ -35,7 +35,7 @@ def parse(document: Document) -> ParsedFile:
         warnings.append(
             f"fio was stopped early ('{signal[0]}'), so the run is shorter than planned."
         )
-    return ParsedFile("fio", usable, tuple(dict.fromkeys(warnings + path_warnings(usable))))
+    return ParsedFile("fio", usable, tuple(warnings + path_warnings(usable)))
 
 
 def _best_form(text: str, document: Document, warnings: list[str]) -> list[Report]:

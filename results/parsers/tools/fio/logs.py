@@ -61,7 +61,7 @@ def parse(document: Document) -> ParsedFile:
     first = min(rows[:, 0].min() for rows in columns.values())
     origin = first if _EPOCH_MILLISECONDS < first < 10 * _EPOCH_MILLISECONDS else 0
     series = tuple(_series(kind, direction, rows, origin) for direction, rows in columns.items())
-    return ParsedFile("fio", (Run("1", series=series),), tuple(dict.fromkeys(warnings)))
+    return ParsedFile("fio", (Run("1", series=series),), tuple(warnings))
 
 
 def _columns(document: Document, kind: str, warnings: list[str]) -> dict[str, Points]:

@@ -13,6 +13,7 @@ from results.parsers.tools.fio.settings import (
     for_direction,
     size_range,
 )
+from results.parsers.units import multiple
 
 _SIZE = re.compile(r"(\d{1,12})(?:([kmg])(i)?)?b?", re.I)
 _DURATION = re.compile(r"(\d{1,12}) ?(?:([um]?s)(?:ec)?)?", re.I)
@@ -81,7 +82,7 @@ def _option_size(text: str, options: Mapping[str, str]) -> int:
         return 0
     # Unless kb_base is 1000, fio reads "k" as 1024 and "KiB" as 1000.
     base = 1024 if bool(match[3]) == (options.get("kb_base") == "1000") else 1000
-    return int(int(match[1]) * base ** " kmg".index((match[2] or " ").lower()))
+    return int(match[1]) * multiple(match[2] or "", base)
 
 
 def _syncing(options: Mapping[str, str]) -> Iterator[str]:

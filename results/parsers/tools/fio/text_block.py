@@ -6,6 +6,7 @@ from results.parsers.printed import Printed, printed
 from results.parsers.storage_metrics import PERCENTILES, added
 from results.parsers.tools.fio.jobs import Job, Section
 from results.parsers.tools.fio.settings import DIRECTIONS, SizeRange
+from results.parsers.units import multiple
 
 _N = r"(\d{1,20}(?:\.\d{1,9})?)"
 _RATE = rf"{_N} *([kKMGTP]?i?(?:B|bit)?)(?:/s)?"
@@ -58,29 +59,28 @@ def read_block(lines: list[str], job: Job) -> None:
 
 def scaled(number: str, unit: str, base: int) -> Printed:
     """Apply the multiple that a unit such as "k", "MiB" or "Kbit" starts with."""
-    power = "KMGTP".find(unit[:1].upper()) + 1 if unit else 0
-    return printed(number, base**power / (8 if unit.endswith("bit") else 1))
+    return printed(number, multiple(unit[:1], base) / (8 if unit.endswith("bit") else 1))
 
 
 def _rates(line: str) -> tuple[str, Section] | None:
     if new := _NEW.match(line):
-        name, iops, multiple, first, first_unit, second, second_unit, runtime = new.groups()
+        name, iops, prefix, first, first_unit, second, second_unit, runtime = new.groups()
         bandwidth = scaled(first, first_unit, 1024 if "i" in first_unit[:2] else 1000)
         other = scaled(second, second_unit, 1024 if "i" in second_unit[:2] else 1000)
         if other.value > bandwidth.value * 1.01:  # 2.20 to 3.25 print 11.99 as 11.0.
             bandwidth = other
     elif old := _OLD.match(line):
-        name, first, first_unit, iops, multiple, runtime = old.groups()
+        name, first, first_unit, iops, prefix, runtime = old.groups()
         bandwidth = scaled(first, first_unit, 1024)
     else:
         return None
-    rate = scaled(iops, multiple, 1000)
+    rate = scaled(iops, prefix, 1000)
     seconds = float(runtime) / 1000
     return name, Section({"iops": rate, "bandwidth": bandwidth}, seconds, rate.value * seconds)
 
 
-def _duration(number: str, multiple: str, unit: str) -> Printed:
-    return printed(number, 1000 ** " KMG".index(multiple.upper() or " ") * _SECONDS[unit])
+def _duration(number: str, prefix: str, unit: str) -> Printed:
+    return printed(number, multiple(prefix, 1000) * _SECONDS[unit])
 
 
 def _open_table(table: re.Match[str], section: Section) -> float | None:

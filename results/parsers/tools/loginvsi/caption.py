@@ -51,7 +51,7 @@ def parse(document: Document) -> ParsedFile:
         elif captions:
             _read_figure(line, captions[-1], warnings)
     runs = tuple(_run(str(n), caption, warnings) for n, caption in enumerate(captions, 1))
-    return ParsedFile("loginvsi", runs, tuple(dict.fromkeys(warnings)))
+    return ParsedFile("loginvsi", runs, tuple(warnings))
 
 
 def _folded(line: Line) -> str:

@@ -61,7 +61,7 @@ def facts_file(
         )
         for number, (report, machine) in enumerate(zip(distinct, machines, strict=True), 1)
     )
-    return ParsedFile(tool, runs, tuple(dict.fromkeys(warnings)))
+    return ParsedFile(tool, runs, tuple(warnings))
 
 
 def missing_warnings(reports: Sequence[Mapping[str, str]], *always_reported: str) -> list[str]:

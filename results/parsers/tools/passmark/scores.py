@@ -38,4 +38,4 @@ def parsed_file(runs: Sequence[Run], warnings: Sequence[str]) -> ParsedFile:
     processors = [run.facts.get("cpu_model", "Unnamed processor") for run in scored]
     if len(set(processors)) > 1:
         scored = [replace(run, source=name) for run, name in zip(scored, processors, strict=True)]
-    return ParsedFile("passmark", tuple(scored), tuple(dict.fromkeys(warnings)))
+    return ParsedFile("passmark", tuple(scored), tuple(warnings))

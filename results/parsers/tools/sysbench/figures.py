@@ -3,6 +3,7 @@
 import re
 
 from results.parsers.printed import Printed, printed
+from results.parsers.units import multiple
 
 NUMBER = r"(\d{1,20}(?:\.\d{1,9})?)"
 SIZE = rf"{NUMBER} ?([KMGT]?)i?[Bb]?"
@@ -17,4 +18,4 @@ def number_in(output: str, pattern: str, scale: float = 1) -> Printed | None:
 def size_in(output: str, pattern: str) -> Printed | None:
     """0.4 writes Kb, Mb and Gb, and means binary multiples of bytes."""
     match = re.search(pattern, output, re.M)
-    return printed(match[1], 1024 ** " KMGT".index(match[2] or " ")) if match else None
+    return printed(match[1], multiple(match[2], 1024)) if match else None

@@ -25,7 +25,7 @@ def parse(document: Document) -> ParsedFile:
             "This WinSAT output holds no measured result, only placeholders or progress lines. Run "
             "'winsat formal', 'winsat mem' or 'winsat disk' and save the whole output."
         )
-    return ParsedFile("winsat", usable, tuple(dict.fromkeys(warnings + path_warnings(usable))))
+    return ParsedFile("winsat", usable, tuple(warnings + path_warnings(usable)))
 
 
 TOOLS = (Tool("winsat", "WinSAT", tuple(CATALOGUE.values())),)
