@@ -24,6 +24,7 @@ from results.selectors.suggestions import checked_pattern
 from results.selectors.uploads import counts_of, overall_status
 from results.services import uploads
 from results.services.labelling import LABEL_MODELS, LabelNames
+from results.services.receiving import unless_contradicted
 
 _MULTIPART_OVERHEAD = 2**20
 UPLOADS = Upload.objects.select_related("study", *LABEL_MODELS)
@@ -133,12 +134,13 @@ class UploadList(StudyView, generics.ListAPIView[Upload]):
         with content:
             if pattern := fields.get("pattern"):
                 checked_pattern(pattern)
+            filename, labels = fields.get("filename") or content.name or "", LabelNames.pick(fields)
             upload, created = uploads.upload_create(
                 study=self.study,
                 actor=self.actor,
                 content=content,
-                filename=fields.get("filename") or content.name or "",
-                labels=LabelNames.pick(fields),
+                filename=filename,
+                labels=unless_contradicted(labels, filename) if "/" in filename else labels,
                 answers={"pattern": pattern} if pattern else None,
             )
         return Response(_RECEIPT.to_representation(upload), 202 if created else 200)

@@ -8,6 +8,7 @@ import sys
 import psutil
 import pytest
 
+from tests.folders import fio_log, zipped
 from tests.intake import FIXTURES
 from tests.runners.machines import ENDLESS, PYTHON, QUICK_PORTAL, TINY, Lab
 from tests.stack.portal import Portal
@@ -239,3 +240,28 @@ def test_the_same_file_uploads_folders_and_asks_the_gate(lab, tmp_path):
     (tmp_path / "notes.txt").write_text("nothing to see")
     refused = agent("upload", "--host", "HV", "--state", "Before", "notes.txt")
     assert (refused.returncode, refused.stdout.splitlines()[0]) == (1, "notes.txt: failed")
+
+
+def test_uploading_neither_pools_the_other_state_nor_hides_an_archives_bad_file(lab, tmp_path):
+    def upload(path):
+        options = ["--url", lab.portal.url, "--study", lab.slug, "--token", lab.api.token]
+        command = [PYTHON, lab.program, "upload", *options, "--host", "HV", "--state", "After"]
+        return subprocess.run([*command, path], capture_output=True, text=True, cwd=tmp_path)
+
+    for side, thousands in (("before", 50), ("after", 40)):
+        (tmp_path / "logs" / side).mkdir(parents=True)
+        (tmp_path / "logs" / side / "fio.log").write_text(fio_log(thousands))
+    (tmp_path / "logs/Thumbs.db").write_bytes(b"litter")
+    (tmp_path / "more.zip").write_bytes(zipped({"a.log": fio_log(41, 1), "b.log": "no figures"}))
+
+    folder, archive = upload("logs"), upload("more.zip")
+
+    assert folder.stdout.splitlines() == [
+        "logs/after/fio.log: parsed",
+        "logs/before/fio.log: needs input",
+        "  Its path speaks against After. Label it on the Uploads page.",
+    ]
+    assert archive.stdout.splitlines()[:2] == ["more.zip: parsed", "more.zip: b.log: failed"]
+    assert (folder.returncode, archive.returncode) == (1, 1)
+    speeds = [row["value"] for row in lab.rows("measurements") if row["metric"] == "read_iops"]
+    assert sorted(speeds) == pytest.approx([40_000, 41_000], rel=0.002)
