@@ -62,6 +62,12 @@ class Task:
         return DEFINITIONS[self.benchmark].describe(self.settings)
 
     @property
+    def file_size(self) -> str:
+        """Blank for a benchmark that tests no storage."""
+        size_mb = BENCHMARKS[self.benchmark].tested_mb(self.settings)
+        return f"{size_mb:,} MB" if size_mb else ""
+
+    @property
     def preparing_seconds(self) -> float:
         size_mb = DEFINITIONS[self.benchmark].data_mb(self.settings)
         return _HANDOVER_SECONDS + size_mb / _FILL_MB_PER_SECOND

@@ -127,7 +127,25 @@ def with_cautions(study: Study, draft: Draft) -> Draft:
             notes.append(f"{task.agent} does not have {task.tool_name}, so those jobs will fail.")
     for agent in dict.fromkeys(order.task.agent for order in draft.orders):
         notes += _state_cautions(study, agent, draft.state)
-    return draft.noting(notes)
+    return draft.noting([*notes, *_size_cautions(study, draft)])
+
+
+def _size_cautions(study: Study, draft: Draft) -> Iterator[str]:
+    """The file's size is no part of a workload, so runs of two sizes would pool or pair."""
+
+    def test(task: Task) -> tuple[Any, ...]:
+        place = task.settings.get("folder"), task.settings.get("device")
+        return task.agent.system, task.benchmark, task.description, place
+
+    done = study.jobs.filter(parent=None, status=JobStatus.DONE).select_related("agent")
+    earlier = (Task(job.agent, job.benchmark, job.settings) for job in done.defer("log"))
+    sizes = {test(task): task.file_size for task in earlier}
+    for task in (order.task for order in draft.orders):
+        if (size := sizes.get(test(task))) and size != task.file_size:
+            yield (
+                f"{task.agent} last ran {task.tool_name} ({task.description}) on {size}, not "
+                f"{task.file_size}. The size alone changes the result, so keep it the same."
+            )
 
 
 def _state_cautions(study: Study, agent: Agent, state: str) -> Iterator[str]:

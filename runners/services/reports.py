@@ -16,6 +16,7 @@ from results.models import Upload
 from results.services.labelling import LabelNames
 from results.services.uploads import check_size, upload_create
 from runners.models import ACTIVE, Job, JobResult, JobStatus, Machine
+from runners.orders import Task
 from runners.services.endings import change, end, lose
 from runners.services.scheduler import advance
 
@@ -95,6 +96,8 @@ def result_receive(
             return WAIT, ""
         if result.cpu_mean is not None:
             facts = {**facts, "cpu_utilization": f"{result.cpu_mean:.0f} %"}
+        if size := Task(job.agent, job.benchmark, job.settings).file_size:
+            facts = {**facts, "file_size": size}
         # Should the portal die here, the resent file is recognised as the same upload.
         upload = None if objection else _take_in(job, content, filename, number, facts)
         fields = {"upload": upload, "discarded": objection, "cpu": cpu}

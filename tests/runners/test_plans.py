@@ -1,5 +1,6 @@
 from results.models import Run
 from runners.models import Job, Plan
+from tests.folders import fio_log
 
 
 def test_a_dry_run_estimates_the_duration_and_queues_nothing(desk):
@@ -125,3 +126,28 @@ def test_cancelling_a_plan_cancels_its_queue_and_its_loads(desk):
     assert desk.post(f"plans/{plan}/cancel").json()["status"] == "cancelled"
 
     assert list(Job.objects.values_list("status", flat=True)) == ["cancelled"] * 3
+
+
+def test_a_test_file_of_another_size_is_warned_of_before_and_after_the_run(desk):
+    def fio(state, size_mb):
+        return desk.try_job(state=state, benchmark="fio", settings={"size_mb": size_mb}).json()
+
+    def run(report):
+        job = puppet.take()
+        puppet.send(job, content=report.encode())
+        puppet.finish(job)
+
+    puppet = desk.enrol()
+    fio("Before", 8)
+    run(fio_log(50))
+    puppet.facts["kernel"] = "6.2.0"
+    puppet.poll()
+
+    (note,) = fio("After", 4096)["notes"]
+    run(fio_log(20, minute=1))
+
+    assert "on 8 MB, not 4,096 MB" in note
+    assert fio("After", 4096)["notes"] == []
+    findings = desk.api.get(f"/api/v1/studies/{desk.study.slug}/findings/").json()["results"]
+    (message,) = (each["message"] for each in findings if each["code"] == "not_comparable")
+    assert all(words in message for words in ("file size", "8 MB", "4,096 MB"))

@@ -14,7 +14,7 @@ from results.analysis.labels import DETAIL
 from results.analysis.matching import conflicts, neighbours
 from results.analysis.pairs import Pairs
 
-_SETUP = ("path", "engine")
+_SETUP = ("path", "engine", "file_size")
 
 
 @dataclass(frozen=True, slots=True)

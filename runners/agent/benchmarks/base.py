@@ -76,6 +76,10 @@ class Benchmark(Definition):
         """About how long one run takes."""
         return int(settings["seconds"])
 
+    def tested_mb(self, settings: Settings) -> int:
+        """How much storage the result covers. A small stretch may fit in a cache."""
+        return self.data_mb(settings)
+
     def tests_folder(self, settings: Settings) -> bool:
         """Whether the result depends on which folder it runs in."""
         return self.data_mb(settings) > 0

@@ -53,6 +53,9 @@ class StorageBenchmark(Benchmark):
     def data_mb(self, settings: Settings) -> int:
         return 0 if settings["device"] else int(settings["size_mb"])
 
+    def tested_mb(self, settings: Settings) -> int:
+        return int(settings["size_mb"])
+
     def target(self, settings: Settings, context: Context) -> str:
         if settings["device"]:
             return context.config.device(settings["device"], writing=settings["write_pct"] > 0)
