@@ -28,6 +28,24 @@ def applied() -> list[Migration]:
     return known(ours, "The database")
 
 
+def of_portal() -> list[Migration]:
+    """As `applied`, for what must not mistake a mistyped folder for an empty portal."""
+    if migrations := applied():
+        return migrations
+    raise CommandError(
+        "There is no portal here. Check BENCHSITE_DATA_DIR and DATABASE_URL, "
+        "or make one with `benchsite prepare`."
+    )
+
+
+def require_current() -> None:
+    if MigrationLoader(None).graph.nodes.keys() - of_portal():
+        raise CommandError(
+            "The database is from an earlier release. Stop the portal, and start it again or run "
+            "`benchsite prepare`."
+        )
+
+
 def known(migrations: Iterable[Migration], holder: str) -> list[Migration]:
     """Those that are steps in this release's plan. One that it has never heard of is refused."""
     loader = MigrationLoader(None)

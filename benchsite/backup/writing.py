@@ -15,7 +15,6 @@ from django.utils import timezone
 from benchsite import schema
 from benchsite.backup import FILES, FORMAT, MANIFEST, SECRET_KEY, rows, rows_member
 from benchsite.backup.stored_files import StoredFile, stored_files
-from benchsite.errors import Refusal
 from benchsite.secret_key import key_is_kept
 from results.selectors.dataset import snapshot
 
@@ -28,9 +27,7 @@ class Written:
 
 
 def write_backup(target: IO[bytes]) -> Written:
-    migrations = schema.applied()
-    if not migrations:
-        raise Refusal("There is no portal here. Check BENCHSITE_DATA_DIR and DATABASE_URL.")
+    migrations = schema.of_portal()
     models = schema.models_after(migrations)
     with ZipFile(target, "w", ZIP_DEFLATED, compresslevel=3) as archive:
         with snapshot():

@@ -6,7 +6,6 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from benchsite.backup.writing import Written, write_backup
-from benchsite.errors import Refusal
 from benchsite.storage import flush
 
 
@@ -20,8 +19,6 @@ class Command(BaseCommand):
     def handle(self, *args: Any, file: str, **options: Any) -> None:
         try:
             written = write_backup(sys.stdout.buffer) if file == "-" else _write_whole(Path(file))
-        except Refusal as error:
-            raise CommandError(error.detail) from None
         except OSError as error:
             raise CommandError(f"No backup was written to {file}: {error.strerror}.") from None
         report = self.stderr if file == "-" else self.stdout

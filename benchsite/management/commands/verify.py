@@ -17,7 +17,7 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, remove_strays: bool, **options: Any) -> None:
-        files = list(stored_files(schema.models_after(schema.applied())))
+        files = list(stored_files(schema.models_after(schema.of_portal())))
         faults = [fault for file in files if (fault := file.check())] + _database_faults()
         left_over = strays(files)
         if remove_strays and left_over and (faults or not files):

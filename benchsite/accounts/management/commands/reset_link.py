@@ -18,3 +18,5 @@ class Command(BaseCommand):
         if person is None:
             raise CommandError(f"No active account is called {name}.")
         self.stdout.write(settings.PUBLIC_URL + reset_path(person))
+        if not settings.PUBLIC_URL:
+            self.stderr.write("Put the portal's address in front of that path.", str)
