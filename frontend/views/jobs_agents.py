@@ -6,11 +6,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
+from frontend.facts import fact_label, fact_text
 from frontend.views.base import actor, site_url, study_view
 from frontend.views.jobs import render_jobs
 from frontend.views.jobs_forms import AgentForm
-from results.analysis.facts import MITIGATION, fact_words
-from results.analysis.formatting import capitalised
+from results.analysis.facts import MITIGATION
 from results.models import Role, Study
 from runners import selectors
 from runners.agent.portal import LOOPBACK
@@ -35,12 +35,11 @@ def agent_new(request: HttpRequest, study: Study) -> HttpResponse:
 def agent_detail(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     agent = get_object_or_404(selectors.agents(), study=study, pk=pk)
     invited, code = request.session.get("invitation", (None, ""))
-    facts, mitigations = {}, {}
+    facts: dict[str, str] = {}
+    mitigations: dict[str, str] = {}
     for name, value in sorted(agent.facts.items()):
-        if name.startswith(MITIGATION):
-            mitigations[fact_words(name)] = value.replace("_", " ")
-        else:
-            facts[capitalised(fact_words(name))] = value
+        group = mitigations if name.startswith(MITIGATION) else facts
+        group[fact_label(name)] = fact_text(name, value)
     commands = _commands(site_url(request), code) if invited == pk and not agent.machine else {}
     context = {
         "facts": facts,

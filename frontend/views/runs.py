@@ -6,10 +6,10 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_POST
 
 from frontend.exports import csv_response, wants_csv
+from frontend.facts import worded_facts
 from frontend.views.base import actor, back, render_study
 from results import access
-from results.analysis.facts import fact_words
-from results.analysis.formatting import capitalised, value_text
+from results.analysis.formatting import value_text
 from results.models import Measurement, Role, Run
 from results.selectors.dataset import system_key, tool_name
 from results.services.runs import run_exclude, run_include
@@ -45,7 +45,7 @@ def run_detail(request: HttpRequest, pk: int) -> HttpResponse:
         run=run,
         tool=tool_name(run.tool),
         system=system_key(run.host_id, run.guest_id),
-        facts=[(capitalised(fact_words(name)), value) for name, value in sorted(run.facts.items())],
+        facts=worded_facts(run.facts),
         page=page,
         values=[(each, _text(each)) for each in page],
         series_count=run.series_set.count(),

@@ -6,11 +6,10 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 
 from frontend.exports import csv_response, wants_csv
+from frontend.facts import fact_label, fact_text
 from frontend.table_exports import consolidated_table
 from frontend.views.analysis_base import render_analysis
 from frontend.views.base import study_view
-from results.analysis.facts import fact_words
-from results.analysis.formatting import capitalised
 from results.analysis.study import Analysis
 from results.models import Condition, Study
 from results.selectors.analyses import analysis_of
@@ -90,10 +89,6 @@ def _facts(analysis: Analysis) -> list[tuple[str, list[str]]]:
     data = analysis.dataset
     by_state = [data.system_facts.get((data.systems[0], state), {}) for state in data.states]
     return [
-        (capitalised(fact_words(name)), [_worded(name, facts.get(name, "–")) for facts in by_state])
+        (fact_label(name), [fact_text(name, facts.get(name, "–")) for facts in by_state])
         for name in sorted({name for facts in by_state for name in facts})
     ]
-
-
-def _worded(name: str, value: str) -> str:
-    return value.replace("_", " ") if name.startswith("mitigation.") else value

@@ -1,6 +1,6 @@
 """Screenshots, and mitigation state set by hand."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 
 from django.contrib import messages
@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from benchsite import rates
 from benchsite.errors import Refusal
+from frontend.facts import worded_facts
 from frontend.views.base import actor, back, posted_id, render_study, study_view
 from results import access, downloads
 from results.importing.images import raster_type
@@ -19,6 +20,7 @@ from results.services import evidence
 from results.services.labelling import LabelNames
 
 _PLACE = ("host", "guest", "state")
+shown_facts = worded_facts  # Its released name.
 
 
 @study_view()
@@ -92,15 +94,6 @@ def attach_posted(request: HttpRequest, study: Study, upload: Upload | None = No
 
 def gallery(rows: Iterable[Attachment]) -> list[tuple[Attachment, bool]]:
     return [(row, bool(_image_type(row))) for row in rows]
-
-
-def shown_facts(facts: Mapping[str, str]) -> list[tuple[str, str]]:
-    return [
-        (MITIGATIONS[name], STATES.get(value, value))
-        if name in MITIGATIONS
-        else (name.replace("_", " ").capitalize(), value)
-        for name, value in facts.items()
-    ]
 
 
 def _set_facts(request: HttpRequest, study: Study) -> None:

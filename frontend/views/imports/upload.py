@@ -11,8 +11,9 @@ from django.urls import reverse
 from django_htmx.http import HttpResponseClientRefresh
 
 from benchsite.errors import Refusal
+from frontend.facts import worded_facts
 from frontend.views.base import actor, back, referring_page, render_study
-from frontend.views.imports.evidence import gallery, shown_facts
+from frontend.views.imports.evidence import gallery
 from results import access, downloads
 from results.intake.documents import document_of
 from results.intake.placing import REPETITIONS
@@ -53,7 +54,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         status=status,
         pending=status in PENDING,
         page=Paginator(rows, 50).get_page(request.GET.get("page")),
-        facts=[{"title": str(row), "items": shown_facts(row.facts)} for row in facts],
+        facts=[{"title": str(row), "items": worded_facts(row.facts)} for row in facts],
         answers=_answers(upload),
         attachments=gallery(upload.attachments.all()[:24]),
         excerpt=_excerpt(upload),

@@ -37,7 +37,7 @@ def uploads(request: HttpRequest, study: Study) -> HttpResponse:
             attachment_count=study.attachments.count(),
             **_status(request, study),
         )
-    if request.headers.get("X-Revision") == str(study.revision):
+    if request.headers.get("X-Revision") == selectors.uploads_version(study):
         return HttpResponse(status=204)
     template = "frontend/uploads/status.html"
     return render_study(request, study, template, "uploads", **_status(request, study))
@@ -66,6 +66,7 @@ def _send(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 def _status(request: HttpRequest, study: Study) -> dict[str, Any]:
+    version = selectors.uploads_version(study)  # First, so that it is never newer than the rest.
     files = selectors.files_of(study)
     counts = selectors.counts_of(files)
     status, search = request.GET.get("status", ""), tidy(request.GET.get("q", ""))
@@ -77,6 +78,7 @@ def _status(request: HttpRequest, study: Study) -> dict[str, Any]:
         grid_rows = sorted(grid_rows, key=lambda row: not any(c.lacking for c in row.cells))
     chips = [(name, label, getattr(counts, name)) for name, label in _FILTERS.items()]
     return {
+        "version": version,
         "counts": counts,
         "chips": [("", "All", counts.total), *chips],
         "status": status,
