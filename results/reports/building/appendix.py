@@ -122,7 +122,10 @@ def _differences(evidence: Evidence, most: int | None) -> Block:
         for each in evidence.analysis.fact_differences(None, state)
     ]
     if not lines:
+        data = evidence.data
         note = "No recorded fact, such as a mitigation or a version, differs between the states."
+        if not any(data.system_facts.values()) and not any(run.facts for run in data.runs.values()):
+            note = "Not known: the files record no facts, such as mitigations or versions."
         return Listing("What changed", (), note)
     columns = (Column("Fact"), Column("Before"), Column("After"), Column("Systems"))
     return Table("What changed", columns, *_first(lines, most, "difference"))

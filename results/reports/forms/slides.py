@@ -159,9 +159,12 @@ class _Deck:
 
     def method(self, wanted: bool) -> Iterator[Words]:
         section = self.report.section("method")
-        for block in section.blocks if section and wanted else ():
+        if not section or not wanted:
+            return
+        yield Words(section.title, 18, ACCENT, True, before=24)
+        for block in section.blocks:
             for item in block.items if isinstance(block, Listing) else ():
-                yield Words(item.label, 15, ACCENT, True, before=14)
+                yield Words(item.label, 14, bold=True, before=8)
                 yield Words(item.detail, 14, MUTED)
 
     def closing(self) -> None:

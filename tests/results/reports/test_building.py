@@ -152,3 +152,8 @@ def test_a_long_name_keeps_both_of_its_ends(name, expected):
 
 def test_long_prose_is_cut_at_a_word():
     assert short_text("One two,\nthree four", 13) == "One two…"
+
+
+def test_a_study_without_facts_does_not_say_that_nothing_changed():
+    changed = report_of(Study().pair(100, 90)).section("setup").blocks[1]
+    assert (changed.title, changed.note[:9]) == ("What changed", "Not known")
