@@ -81,7 +81,7 @@ def capacity_section(evidence: Evidence, most: int | None) -> Section | None:
     note = joined("Above zero is worse.", left_off(len(bars), len(changed), "row"), by=" ")
     blocks: tuple[Block, ...] = (
         *([bar_chart("Hosts needed for the same users", note, [""], bars)] if bars else ()),
-        _table(evidence, worst_few(rows, most or len(rows), _severity)),
+        _table(evidence, worst_few(rows, most or len(rows), _severity), scaled=bool(most)),
         Listing("Assumptions", tuple(Item("", text) for text in evidence.capacity.assumptions)),
     )
     return Section("capacity", SECTIONS["capacity"], "", blocks)
@@ -91,7 +91,8 @@ def _severity(row: CapacityRow) -> tuple[int, float]:
     return row.verdict != "worse", -(row.extra_hosts_pct or 0)
 
 
-def _table(evidence: Evidence, rows: list[CapacityRow]) -> Table:
+def _table(evidence: Evidence, rows: list[CapacityRow], *, scaled: bool) -> Table:
+    """The workbook shows the numbers and not their texts, so it needs the stored unit."""
     known = {
         column: entry
         for column, entry in _COLUMNS.items()
@@ -115,7 +116,7 @@ def _table(evidence: Evidence, rows: list[CapacityRow]) -> Table:
                 Entry(short_name(row.state) + " (baseline)" * row.is_baseline),
                 Entry(row.basis_text),
                 Entry(row.measured.text, row.measured.value),
-                Entry(row.display_unit),
+                Entry(row.display_unit if scaled else row.metric.unit),
                 *(entry(row) for entry in known.values()),
             ),
             heading(row),

@@ -61,8 +61,10 @@ def _item(item: Item) -> str:
     return joined(lead, _text(item.detail), by=": ")
 
 
-def _entry(entry: Entry) -> str:
-    verdict = entry.verdict * (entry.number is not None and entry.verdict in ("worse", "better"))
+def _entry(entry: Entry, *, judged: bool = True) -> str:
+    """The verdict goes in words, as there is no colour."""
+    settled = entry.number is not None and entry.verdict in ("worse", "better")
+    verdict = entry.verdict * (judged and settled)
     remark = joined(verdict, entry.note, by="; ")
     return _text(joined(entry.marked, remark and f"({remark})", by=" "))
 
@@ -73,9 +75,9 @@ def _table(table: Table) -> Iterator[str]:
 
     yield line(_text(column.full_label) for column in table.columns)
     yield line("---:" if column.numeric else "---" for column in table.columns)
-    group = ""
+    group, judged = "", all(column.label != "Verdict" for column in table.columns)
     for each in table.lines:
         if each.group and each.group != group:
             yield line([f"**{_text(each.group)}**", *[""] * (len(table.columns) - 1)])
         group = each.group
-        yield line(map(_entry, each.entries))
+        yield line(_entry(entry, judged=judged) for entry in each.entries)

@@ -157,3 +157,16 @@ def test_long_prose_is_cut_at_a_word():
 def test_a_study_without_facts_does_not_say_that_nothing_changed():
     changed = report_of(Study().pair(100, 90)).section("setup").blocks[1]
     assert (changed.title, changed.note[:9]) == ("What changed", "Not known")
+
+
+def test_a_capacity_has_the_unit_that_fits_its_number_in_each_form():
+    throughput = metric("throughput", unit="B/s", category="capacity")
+    report = report_of(Study().pair(400e6, 300e6, throughput))
+
+    def after(section):
+        return section.blocks[1].lines[1].entries[2:4]
+
+    printed, printed_unit = after(report.section("capacity"))
+    stored, stored_unit = after(next(iter(report.sheets())))
+    assert (float(printed.text), printed_unit.text) == (300, "MB/s")
+    assert (stored.number, stored_unit.text) == (pytest.approx(300e6), "B/s")
