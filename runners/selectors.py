@@ -1,4 +1,4 @@
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Min, Prefetch, QuerySet
 
 from benchsite.errors import Refusal
 from results.models import Study
@@ -58,3 +58,12 @@ def agent_named(study: Study, host: str, guest: str | None) -> Agent:
         code="no_agent",
         field="host",
     )
+
+
+def repeated_runs(job: Job) -> list[int]:
+    """Runs that added nothing, because the same bytes under the same labels are one upload."""
+    results = JobResult.objects.filter(upload__in=job.results.values("upload"))
+    first = results.order_by().values("upload").annotate(first=Min("pk")).values("first")
+    stored = job.results.exclude(upload=None)
+    fresh = stored.filter(pk__in=first).values("number")
+    return sorted(set(stored.exclude(number__in=fresh).values_list("number", flat=True)))

@@ -73,7 +73,8 @@ def job_new(request: HttpRequest, study: Study) -> HttpResponse:
 def job_detail(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     job = get_object_or_404(selectors.jobs(), study=study, pk=pk)
     figure = None if job.is_active else _cpu_figure(job)
-    context = {"results": _results(job), "system": system_key(*job.agent.system)}
+    context: dict[str, Any] = {"results": _results(job), "system": system_key(*job.agent.system)}
+    context["repeats"] = selectors.repeated_runs(job)
     response = render_jobs(request, study, "job", job=job, figure=figure, **context)
     if "HX-Request" in request.headers and not job.is_active:
         response["HX-Refresh"] = "true"  # The finished page has a chart, and so other scripts.

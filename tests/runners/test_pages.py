@@ -97,3 +97,14 @@ def test_the_list_takes_no_more_queries_for_more_jobs(
         desk.queue(load="Busy", generators=[{"host": "Other", "benchmark": "cpu-load"}])
     with django_assert_max_num_queries(20):
         assert pages.get(url("jobs")).text.count("made by Other") == 25
+
+
+def test_a_job_says_which_runs_added_no_repetition(desk, study, pages, url):
+    puppet, job = desk.enrol(), desk.queue(repetitions=3)
+    puppet.take()
+    for number, seconds in enumerate((12, 15, 12), 1):
+        puppet.send(job, number, content=f"metric,value\nboot,{seconds}\n".encode())
+    puppet.finish(job)
+
+    assert study.runs.count() == 2
+    assert "Run 3 gave the same file" in pages.get(url("job", job)).text
