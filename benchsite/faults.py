@@ -15,6 +15,8 @@ _SQLITE_NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE")
 def is_disk_full(error: BaseException | None) -> bool:
     if isinstance(error, OSError):
         return error.errno in _NO_ROOM
+    if error and error.args and isinstance(error.args[0], OSError):  # As XlsxWriter wraps it.
+        return is_disk_full(error.args[0])
     cause = error and error.__cause__
     if isinstance(cause, sqlite3.Error):
         return getattr(cause, "sqlite_errorname", "") in _SQLITE_NO_ROOM

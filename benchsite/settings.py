@@ -171,6 +171,10 @@ MEDIA_ROOT = DATA_DIR / "files"
 # On the same disk as the files, because the system's temporary folder is often small.
 FILE_UPLOAD_TEMP_DIR = DATA_DIR / "incoming"
 FILE_UPLOAD_TEMP_DIR.mkdir(exist_ok=True)
+FILE_UPLOAD_HANDLERS = [
+    "django.core.files.uploadhandler.MemoryFileUploadHandler",
+    "benchsite.storage.TidyUploadHandler",
+]
 STORAGES = {
     "default": {"BACKEND": "benchsite.storage.DurableStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
@@ -256,8 +260,12 @@ SPECTACULAR_SETTINGS: dict[str, Any] = {
     "COMPONENT_SPLIT_REQUEST": True,
     "SERVE_INCLUDE_SCHEMA": False,
     "SWAGGER_UI_DIST": "SIDECAR",
-    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
-    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "filter": True, "validatorUrl": None},
+    "SWAGGER_UI_SETTINGS": {
+        "deepLinking": True,
+        "filter": True,
+        "validatorUrl": None,
+        "syntaxHighlight": {"theme": "tomorrow-night"},  # The default has too little contrast.
+    },
     # Choices stay inline, so that two fields called "status" need no invented names.
     "POSTPROCESSING_HOOKS": [],
 }

@@ -2,6 +2,8 @@ import errno
 import os
 import shutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
@@ -9,6 +11,8 @@ from typing import IO, Any
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
+from django.core.files.uploadedfile import UploadedFile
+from django.core.files.uploadhandler import TemporaryFileUploadHandler
 
 from benchsite.errors import not_stored
 
@@ -41,6 +45,36 @@ def new_spool() -> IO[bytes]:
     """Scratch space for a file on its way in: in memory while it is small."""
     in_memory = settings.FILE_UPLOAD_MAX_MEMORY_SIZE
     return SpooledTemporaryFile(in_memory, dir=str(settings.FILE_UPLOAD_TEMP_DIR))
+
+
+def spool_of(source: IO[bytes]) -> IO[bytes]:
+    """A whole copy, with its position at the end."""
+    spool = new_spool()
+    with _closed_on_error(spool):
+        shutil.copyfileobj(source, spool, 2**20)
+        spool.flush()
+    return spool
+
+
+class TidyUploadHandler(TemporaryFileUploadHandler):
+    def receive_data_chunk(self, raw_data: bytes, start: int) -> None:
+        with _closed_on_error(self.file):
+            super().receive_data_chunk(raw_data, start)
+
+    def file_complete(self, file_size: int) -> UploadedFile | None:
+        with _closed_on_error(self.file):
+            return super().file_complete(file_size)
+
+
+@contextmanager
+def _closed_on_error(scratch: Any) -> Iterator[None]:
+    """Left to the garbage collector, a half-written file would keep a full disk full."""
+    try:
+        yield
+    except BaseException:
+        with suppress(OSError):  # Closing writes what is left in its buffer.
+            scratch.close()
+        raise
 
 
 def flush(path: Path, folders: int = 1) -> None:

@@ -1,4 +1,3 @@
-import shutil
 from dataclasses import asdict
 from typing import IO, Any
 
@@ -14,7 +13,7 @@ from rest_framework.response import Response
 
 from benchsite import rates
 from benchsite.errors import Refusal
-from benchsite.storage import new_spool
+from benchsite.storage import new_spool, spool_of
 from results import downloads
 from results.api.base import AnyAccept, RowView, StudyView
 from results.api.fields import optional_label, shown
@@ -167,13 +166,11 @@ def raw_body(request: Request) -> File[Any]:
         raise Refusal("Send a Content-Length header.", code="length_required", status=411)
     size = int(length) if length.isdecimal() else 0
     uploads.check_size(size)
-    return File(_spooled(request.stream, size))
+    return File(_spooled(request.stream, size), "upload")
 
 
 def _spooled(stream: Any, length: int) -> IO[bytes]:
-    spool = new_spool()
-    if stream:
-        shutil.copyfileobj(stream, spool)
+    spool = spool_of(stream) if stream else new_spool()
     if spool.tell() < length:
         spool.close()
         raise Refusal("The connection ended before the whole file arrived. Send it again.")

@@ -1,6 +1,5 @@
 """An archive into one upload per file. Doing it twice adds nothing twice."""
 
-import shutil
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import asdict, replace
@@ -10,8 +9,9 @@ from typing import Any
 from django.conf import settings
 from django.core.files import File
 
-from benchsite.errors import Refusal
-from benchsite.storage import new_spool
+from benchsite.errors import Refusal, not_stored
+from benchsite.faults import is_disk_full
+from benchsite.storage import spool_of
 from results.importing import archives
 from results.importing.archives import ArchiveLimits, Member
 from results.importing.images import raster_type
@@ -77,7 +77,10 @@ def unpack(archive: Upload, paths: list[str]) -> list[str]:
             return []
         except Refusal as refusal:
             if refusal.code == "storage_failed":
-                raise
+                raise Refusal(
+                    f"The server's disk had no room for {member.path}, so unpacking stopped there. "
+                    "Free some space, then read the archive again to add the rest."
+                ) from refusal
             warnings.append(f"{member.path} was left out. {refusal.detail}")
     if len(warnings) > _MOST_WARNINGS:
         warnings[_MOST_WARNINGS:] = [f"And {len(warnings) - _MOST_WARNINGS:,} more like these."]
@@ -201,13 +204,12 @@ def _extracted(member: Member) -> File[Any]:
     if member.problem:
         raise Refusal(member.problem)
     check_size(member.size)
-    spool = new_spool()
     try:
         with member.open() as source:
-            shutil.copyfileobj(source, spool, archives.CHUNK)
+            return File(spool_of(source), "member")  # Or its name would be a descriptor.
     except archives.DAMAGE as error:
-        spool.close()
+        if is_disk_full(error):
+            raise not_stored(error) from error
         raise Refusal(
             f"It could not be unpacked ({str(error)[:100]}). Send it by itself."
         ) from None
-    return File(spool)

@@ -17,7 +17,8 @@ from django.utils import timezone
 
 from benchsite import doorbell, logs
 from benchsite.child import ChildDied, ChildFailed, run_in_child, tell_progress
-from benchsite.errors import Refusal
+from benchsite.errors import Refusal, not_stored
+from benchsite.faults import is_disk_full
 from benchsite.leases import renewing
 from results.models import SavedReport, Study
 from results.models.reports import report_file_name
@@ -73,7 +74,9 @@ def _settle(saved: SavedReport, claimed: QuerySet[SavedReport]) -> None:
         _fail(claimed, error.detail)
     except (DatabaseError, InterfaceError):
         raise  # The sweep hands it out again.
-    except Exception:
+    except Exception as error:
+        if is_disk_full(error):
+            return _fail(claimed, not_stored(error).detail)
         logger.exception("The report met a fault in Benchsite")
         _fail(claimed, "Benchsite met a fault of its own. Report it, with the server's log.")
 
@@ -115,9 +118,10 @@ def stored(rendered: Rendered) -> Iterator[dict[str, Any]]:
         yield (
             {"status": Status.READY, "progress": 100, "answer": rendered.answer} | _SETTLED | names
         )
-    except (_Superseded, Refusal):
-        for name in names.values():
-            default_storage.delete(name)
+    except Exception as error:
+        if isinstance(error, _Superseded | Refusal) or is_disk_full(error):
+            for name in names.values():
+                default_storage.delete(name)
         raise
 
 

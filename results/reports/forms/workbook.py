@@ -1,6 +1,7 @@
 """The workbook: a summary, plain tables of everything, and a sheet for each system."""
 
 import io
+from tempfile import TemporaryDirectory
 
 import xlsxwriter
 
@@ -18,9 +19,11 @@ _LABEL_WIDTH, _FIGURE_WIDTH, _PROSE_COLUMNS = 42, 15, 6
 def render(report: Report) -> bytes:
     content = io.BytesIO()
     # Rows go to disk as they are written, so each sheet is filled from the top down.
-    with xlsxwriter.Workbook(
-        content, {"constant_memory": True, "default_format_properties": _FONT}
-    ) as workbook:
+    options = {"constant_memory": True, "default_format_properties": _FONT}
+    with (
+        TemporaryDirectory(ignore_cleanup_errors=True) as scratch,  # XlsxWriter litters on errors.
+        xlsxwriter.Workbook(content, options | {"tmpdir": scratch}) as workbook,
+    ):
         workbook.set_properties({"title": report.title})
         book = Book(workbook)
         _summary(Sheet(book, "Summary"), report)

@@ -1,7 +1,9 @@
 """Archives through the upload route, as a script sends them."""
 
+import errno
 import io
 import tarfile
+import tempfile
 import zipfile
 
 import pytest
@@ -9,6 +11,7 @@ from openpyxl import Workbook
 
 from results.intake.pipeline import process
 from results.models import Upload
+from results.services.uploads import upload_reread
 from tests.folders import fio_log, picture, tarred, zipped
 from tests.intake import FIXTURES, work
 
@@ -107,6 +110,25 @@ def test_bad_files_litter_and_images_do_not_stop_the_rest(send, study):
     assert [(a.filename, a.state.name) for a in study.attachments.all()] == [
         ("pre/db/shot.png", "pre")
     ]
+
+
+def test_a_member_too_large_to_unpack_in_memory_is_read(send, study, settings):
+    settings.FILE_UPLOAD_MAX_MEMORY_SIZE = 100
+    assert send(zipped(PAIR), pattern=PATTERN)["members"]["parsed"] == 2
+
+
+def test_a_disk_that_fills_stops_the_unpacking_until_it_is_read_again(send, study, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(tempfile.SpooledTemporaryFile, "write", full)
+    archive = send(zipped(PAIR), pattern=PATTERN)
+    assert (archive["status"], "Free some space" in archive["error"]) == ("failed", True)
+    monkeypatch.undo()
+    upload_reread(upload=study.uploads.get())
+    work()
+    work()
+    assert study.runs.count() == 2
 
 
 def test_a_damaged_member_is_named_and_the_others_are_read(send, study):
