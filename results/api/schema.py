@@ -1,3 +1,4 @@
+import inspect
 from typing import Any
 
 from drf_spectacular.openapi import AutoSchema
@@ -27,6 +28,12 @@ class Schema(AutoSchema):
         if isinstance(child, serializers.Serializer) and child.allow_null:
             schema["items"] = append_meta(schema["items"], {"nullable": True})
         return schema
+
+    def get_description(self) -> str:
+        """What the base views say of themselves is for their subclasses' authors."""
+        bases = [each for each in type(self.view).__mro__ if each.__module__ == "results.api.base"]
+        description = super().get_description()
+        return "" if description in map(inspect.getdoc, bases) else description
 
     def get_tags(self) -> list[str]:
         """By the resource, whether it is reached through its study or by its id."""

@@ -3,11 +3,15 @@
 BENCHSITE_FUZZ_EXAMPLES=100 makes a long run.
 """
 
+from contextlib import contextmanager
+
 import pytest
 import schemathesis
+from django.core.cache import cache
 from django.core.handlers.wsgi import WSGIHandler
 from django.core.signals import request_finished, request_started
 from django.db import close_old_connections, transaction
+from django.urls import resolve
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from knox.models import AuthToken
 from schemathesis.checks import not_a_server_error
@@ -15,10 +19,11 @@ from schemathesis.errors import FailureGroup
 from schemathesis.specs.openapi import checks
 
 from tests.furnished import AGENT_TOKEN, furnish
-from tests.routes import JUNK, LONG_RUN, Rows, junk_for
+from tests.routes import JUNK, LONG_RUN, Rows, add_timelines, junk_for
+from tests.sound_requests import sound_request
 
 EXAMPLES = LONG_RUN or 3
-JSON = "application/json"
+JSON, FORM = "application/json", "multipart/form-data"
 CHECKS = [
     not_a_server_error,
     checks.status_code_conformance,
@@ -28,36 +33,59 @@ CHECKS = [
 # These take a second each, so they get only their plainest request.
 SLOW = (".pdf", ".pptx", ".docx", ".xlsx", "/copy/", "{slug}/reports/")
 JSON_JUNK = [*JUNK, 10**30, -1, 1e308, None, [], {"a\x00": ["\ud800"]}, "\ud800"]
-# What chance would never put together.
-_FIO = {"benchmark": "fio", "settings": {"preset": "4k-random-read"}}
-SOUND_BODIES = {
-    f"POST /api/v1/studies/{{slug}}/{route}/": body
-    for route, body in {
-        "jobs": {"host": "Älpha", "state": "New", **_FIO},
-        "plans": {"systems": [{"host": "Älpha"}], "state": "New", "benchmarks": [_FIO]},
-        "windows": {"series": "cpu_utilization", "end_seconds": 12},
-        "members": {"username": "outsider", "role": "viewer"},
-    }.items()
-}
+
+
+@contextmanager
+def undone():
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
 
 
 class Caller:
     """Sends each case to the same data, and notes what is wrong with the answer."""
 
-    def __init__(self, rows, token):
-        self.rows, self.token = rows, token
-        self.faults, self.accepted = {}, set()
+    def __init__(self, rows, owner):
+        self.rows, self.owner, self.token = rows, owner, AuthToken.objects.create(owner)[1]
+        self.faults, self.handled = {}, set()
 
-    def send(self, case):
-        operation = case.operation
-        case.path_parameters = self.rows.parameters(operation.path)
+    def examine(self, operation):
+        """A sound request, the same with junk in it, and then generated ones."""
+        with undone():
+            path = self.rows.parameters(operation.path)
+            sound = sound_request(operation, self.rows.study, self.owner)
+            path |= sound.pop("path", {})
+            self._expect_success(case_of(operation, **sound), path)
+            if operation.path.endswith(SLOW) or not (operation.query or operation.body):
+                return
+            if self._repeats_another(operation, path) and not LONG_RUN:
+                return
+            for case in spoiled(operation, **sound):
+                self._send(case, path)
+            self._fuzz(operation, path)
+
+    def _repeats_another(self, operation, path):
+        """The same code takes the same parameters, as in most lists."""
+        view = resolve(operation.path.format(**path)).func.cls
+        kind = (getattr(view, operation.method), *(each.name for each in operation.query))
+        repeats = kind in self.handled
+        self.handled.add(kind)
+        return repeats
+
+    def _expect_success(self, case, path):
+        response, label = self._send(case, path), case.operation.label
+        if response.status_code >= 300:
+            self.faults[label] = f"{label} needs a sound request: {response.text[:300]}"
+        elif b'"results":[]' in response.content:
+            self.faults[label] = f"{label} lists nothing, so its rows go unchecked."
+
+    def _send(self, case, path):
+        operation, case.path_parameters = case.operation, path
         by_agent = "/agent/" in operation.path
         credentials = f"Agent {AGENT_TOKEN}" if by_agent else f"Token {self.token}"
-        with transaction.atomic():
+        cache.clear()  # Or the rate limits would answer in place of the route.
+        with undone():
             response = case.call(headers={"Authorization": credentials, "Host": "localhost"})
-            transaction.set_rollback(True)
-        if response.status_code < 300:
-            self.accepted.add(operation.label)
         try:
             case.validate_response(response, checks=CHECKS)
         except FailureGroup as group:
@@ -67,25 +95,20 @@ class Caller:
                 self.faults.setdefault((operation.label, failure.title), fault)
         return response
 
-    def fuzz(self, operation, examples):
-        """Returns the cases that were accepted."""
-        accepted = []
-
+    def _fuzz(self, operation, path):
         @seed(1)
         @settings(
-            max_examples=examples,
+            max_examples=EXAMPLES,
             database=None,
             deadline=None,
             phases=[Phase.generate],
             suppress_health_check=list(HealthCheck),
         )
-        @given(operation.as_strategy(path_parameters=self.rows.parameters(operation.path)))
+        @given(operation.as_strategy(path_parameters=path))
         def attempt(case):
-            if self.send(case).status_code < 300:
-                accepted.append(case)
+            self._send(case, path)
 
         attempt()
-        return accepted
 
 
 @pytest.fixture
@@ -94,22 +117,31 @@ def caller(study, owner, outsider):
     owner.save()
     for signal in (request_started, request_finished):
         signal.disconnect(close_old_connections)  # It would end the test's transaction.
-    yield Caller(Rows(furnish(study, owner), owner), AuthToken.objects.create(owner)[1])
+    add_timelines(furnish(study, owner))
+    yield Caller(Rows(study, owner), owner)
     for signal in (request_started, request_finished):
         signal.connect(close_old_connections)
 
 
-def spoiled(operation, first):
+def case_of(operation, query=None, body=None):
+    if body is None:
+        return operation.Case(query=query)
+    has_file = any(isinstance(value, bytes) for value in body.values())
+    return operation.Case(query=query, body=body, media_type=FORM if has_file else JSON)
+
+
+def spoiled(operation, query=None, body=None):
     """A sound request with junk in one field at a time."""
-    query, start = first.query or {}, first.body if isinstance(first.body, dict) else {}
     for parameter in operation.query:
         for junk in junk_for(operation.label + parameter.name):
-            yield operation.Case(query=query | {parameter.name: junk})
-    body = next(iter(operation.body), None)
-    for name in fields_of(body, operation.schema.raw_schema) if body else ():
-        choices = JSON_JUNK if body.media_type == JSON else JUNK
-        for junk in junk_for(operation.label + name, choices):
-            yield operation.Case(body=start | {name: junk}, media_type=body.media_type)
+            yield case_of(operation, (query or {}) | {parameter.name: junk}, body)
+    form = next(iter(operation.body), None)
+    for name in fields_of(form, operation.schema.raw_schema) if form else ():
+        for junk in junk_for(
+            operation.label + name, JSON_JUNK if form.media_type == JSON else JUNK
+        ):
+            spoilt = (body or {}) | {name: junk}
+            yield operation.Case(query=query, body=spoilt, media_type=form.media_type)
 
 
 def fields_of(body, document):
@@ -118,21 +150,12 @@ def fields_of(body, document):
     return document["components"]["schemas"].get(name, operation_schema).get("properties", {})
 
 
-def test_no_request_gets_a_server_error_or_an_answer_that_is_not_documented(caller):
+def test_every_operation_succeeds_as_documented_and_no_request_gets_a_server_error(caller):
     schema = schemathesis.openapi.from_wsgi(
         "/api/v1/schema/", WSGIHandler(), headers={"Accept": "application/json"}
     )
     operations = [result.ok() for result in schema.get_all_operations()]
     for operation in operations:
-        if operation.path.endswith(SLOW) or not (operation.query or operation.body):
-            caller.fuzz(operation, 1)
-            continue
-        accepted = caller.fuzz(operation, EXAMPLES)
-        if body := SOUND_BODIES.get(operation.label):
-            accepted = [operation.Case(body=body, media_type=JSON)]
-            caller.send(accepted[0])
-        for case in spoiled(operation, accepted[0] if accepted else operation.Case()):
-            caller.send(case)
+        caller.examine(operation)
     assert not caller.faults, "\n".join(caller.faults.values())
-    assert caller.accepted >= SOUND_BODIES.keys()
-    assert len(caller.accepted) > 0.7 * len(operations), "Too few requests reached their rows."
+    assert len(operations) > 150
