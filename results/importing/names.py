@@ -34,6 +34,11 @@ class Known:
         states = [name for name in self.names.get("state", ()) if side_of(name) == side]
         return states[0] if len(states) == 1 and _PLAIN_STATE.fullmatch(spaced(states[0])) else ""
 
+    def same_state_as(self, name: str) -> str:
+        """The study's own word for a plain before or after that it does not have."""
+        is_new = _PLAIN_STATE.fullmatch(spaced(name)) and spaced(name) not in self.by_words
+        return self.state_for(side_of(name)) if is_new else ""
+
 
 @dataclass(slots=True)
 class Name:
@@ -58,8 +63,7 @@ def read_name(text: str, known: Known, machine: str, *, is_folder: bool) -> Name
     labels |= reader.take_known(known, shortest=2)
     own_machine = reader.take(re.compile(rf"\b{re.escape(spaced(machine))}\b")) if machine else ""
     if "state" not in labels and (state := reader.take_state(is_folder=is_folder)):
-        plain = _PLAIN_STATE.fullmatch(spaced(state)) and spaced(state) not in known.by_words
-        labels["state"] = (plain and known.state_for(side_of(state))) or _spelled(state, known)
+        labels["state"] = known.same_state_as(state) or _spelled(state, known)
     if not is_folder:
         labels = reader.take_known(known, shortest=1) | labels
     if "target" not in labels and (device := reader.take(words.DEVICE)):

@@ -1,15 +1,17 @@
 """Tables that wait for a mapping, and what reading files again changed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db.models import Q, QuerySet
 
 from benchsite.child import ChildFailed, run_in_child
 from benchsite.errors import Refusal
+from results.importing.names import Known
 from results.importing.reading import SAVED_MAPPINGS
 from results.intake.documents import document_of, is_risky
 from results.models import Study, Upload
+from results.names import key_of
 from results.parsers import registry
 from results.parsers.errors import ParseError
 from results.parsers.tools.mapped_table import Preview, preview
@@ -31,9 +33,27 @@ class Rereading:
 def table_preview(upload: Upload) -> Preview:
     document = document_of(upload)
     try:
-        return run_in_child(preview, document) if is_risky(upload) else preview(document)
+        table = run_in_child(preview, document) if is_risky(upload) else preview(document)
     except (ParseError, ChildFailed, FileNotFoundError) as error:
         raise Refusal(f"{upload} cannot be mapped. {error}", code="no_table", status=409) from None
+    return _with_known_states(table, upload.study)
+
+
+def _with_known_states(table: Preview, study: Study) -> Preview:
+    """So that a column called Before joins the study's Pre, unless two columns would then pool."""
+    known = Known({"state": list(study.states.values_list("name", flat=True))})
+    guessed = table.suggestion.columns
+    names = {column.labels.get("state", "") for column in guessed} - {""}
+    own = {name: known.same_state_as(name) or name for name in names}
+    if len(set(map(key_of, own.values()))) < len(own):
+        return table
+    columns = tuple(
+        replace(column, labels={**column.labels, "state": own[name]})
+        if (name := column.labels.get("state"))
+        else column
+        for column in guessed
+    )
+    return replace(table, suggestion=replace(table.suggestion, columns=columns))
 
 
 def saved_mappings(study: Study) -> list[dict[str, Any]]:

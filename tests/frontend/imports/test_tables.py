@@ -131,3 +131,14 @@ def test_a_typed_name_is_no_formula_in_the_stored_table(pages, study, fields_of)
     work()
     assert b",=" not in pages.get(reverse("upload-file", args=[study.uploads.get().pk])).getvalue()
     assert study.metrics.get().label == "=1+1"
+
+
+@pytest.mark.parametrize(
+    ("header", "states"),
+    [("Before,After", ["Pre", "Post"]), ("Before,Baseline", ["Before", "Baseline"])],
+)
+def test_a_columns_state_is_guessed_in_the_studys_own_words(api, study, header, states):
+    add(study, "state,metric,value\nPre,boot,1\nPost,boot,2\n", host="db")
+    table = add(study, f"Test,{header}\nBuild,200,230\n", host="db")
+    guess = api.get(f"/api/v1/uploads/{table.pk}/mapping/").json()["suggestion"]
+    assert [column["labels"]["state"] for column in guess["columns"][1:]] == states
