@@ -1,10 +1,10 @@
-"""Look-ups that every upload makes. Compiling one costs the ORM more than running it."""
+"""Look-ups that every upload or page makes. Compiling one costs the ORM more than running it."""
 
 from collections.abc import Callable
 from functools import cache
 from typing import Any, Generic, TypeVar
 
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.models import Expression, Model, QuerySet
 
 M = TypeVar("M", bound=Model)
@@ -21,6 +21,24 @@ class _Slot(Expression):
         return "%s", [self]
 
 
+class _Statement(Generic[M]):
+    def __init__(self, rows: QuerySet[M, Any]) -> None:
+        self.model = rows.model
+        self.compiler: Any = rows.query.get_compiler(DEFAULT_DB_ALIAS)
+        self.sql, self.parameters = self.compiler.as_sql()
+        self.columns = [column for column, *_ in self.compiler.select]
+        self.converters = self.compiler.get_converters(self.columns)
+
+    def run(self, arguments: tuple[int | str, ...]) -> list[tuple[Any, ...]]:
+        bound = [arguments[p.place] if isinstance(p, _Slot) else p for p in self.parameters]
+        with connection.cursor() as cursor:
+            cursor.execute(self.sql, bound)
+            rows = list(cursor.fetchall())
+        if not self.converters:
+            return rows
+        return list(map(tuple, self.compiler.apply_converters(rows, self.converters)))
+
+
 class Compiled(Generic[M]):
     """Turns a function that builds a queryset into a query that is compiled once.
 
@@ -28,24 +46,14 @@ class Compiled(Generic[M]):
     """
 
     def __init__(self, build: Callable[..., QuerySet[M, Any]]) -> None:
-        @cache
-        def compiled(count: int) -> tuple[type[M], str, tuple[Any, ...]]:
-            rows = build(*map(_Slot, range(count)))
-            return rows.model, *rows.query.sql_with_params()
-
-        self._compiled = compiled
+        self._statement = cache(lambda count: _Statement(build(*map(_Slot, range(count)))))
 
     def models(self, *arguments: int | str) -> list[M]:
-        model, sql, parameters = self._bound(arguments)
-        return list(model._default_manager.raw(sql, parameters))
+        """For a queryset of one model, with nothing related or annotated."""
+        statement = self._statement(len(arguments))
+        fields = [column.target.attname for column in statement.columns]
+        build = statement.model.from_db
+        return [build(DEFAULT_DB_ALIAS, fields, row) for row in statement.run(arguments)]
 
     def rows(self, *arguments: int | str) -> list[tuple[Any, ...]]:
-        """As the database gives them, so only for numbers, text and flags."""
-        _, sql, parameters = self._bound(arguments)
-        with connection.cursor() as cursor:
-            cursor.execute(sql, parameters)
-            return list(cursor.fetchall())
-
-    def _bound(self, arguments: tuple[int | str, ...]) -> tuple[type[M], str, list[Any]]:
-        model, sql, parameters = self._compiled(len(arguments))
-        return model, sql, [arguments[p.place] if isinstance(p, _Slot) else p for p in parameters]
+        return self._statement(len(arguments)).run(arguments)

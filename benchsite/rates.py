@@ -17,7 +17,7 @@ def spend(action: str, who: str) -> None:
     digest = hashlib.sha256(f"{action} {who}".encode(errors="replace")).hexdigest()
     key = f"rate:{digest}:{int(time.time() // 60)}"
     try:
-        count = 1 if cache.add(key, 1, timeout=120) else cache.incr(key)
+        count = _count(key)
     except (RedisError, ValueError):
         logger.warning("Rates are not counted while the cache is unavailable")
         return
@@ -27,3 +27,10 @@ def spend(action: str, who: str) -> None:
             code="throttled",
             status=429,
         )
+
+
+def _count(key: str) -> int:
+    try:
+        return cache.incr(key)
+    except ValueError:  # The first of this minute.
+        return 1 if cache.add(key, 1, timeout=120) else cache.incr(key)

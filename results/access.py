@@ -17,6 +17,7 @@ Visitor = AbstractBaseUser | AnonymousUser
 _ROLE = Compiled(
     lambda study, user: Membership.objects.filter(study=study, user=user).values("role")
 )
+_OPEN_STUDY = Compiled(lambda user, slug: _open_to(user).filter(slug=slug).order_by())
 
 
 def studies_for(user: Visitor) -> QuerySet[Study]:
@@ -24,7 +25,11 @@ def studies_for(user: Visitor) -> QuerySet[Study]:
         return Study.objects.none()
     if user.is_superuser:
         return Study.objects.all()
-    joined = Membership.objects.filter(user=user).values("study")
+    return _open_to(user.pk)
+
+
+def _open_to(user_id: Any) -> QuerySet[Study]:
+    joined = Membership.objects.filter(user=user_id).values("study")
     return Study.objects.filter(Q(pk__in=joined) | Q(visibility=Study.Visibility.TEAM))
 
 
@@ -66,7 +71,8 @@ def require(study: Study, user: Visitor, role: Role) -> None:
 
 def get_study(user: Visitor, slug: str, role: Role = Role.VIEWER) -> Study:
     """An outsider gets 404, and a member without the role 403."""
-    study = get_object_or_404(studies_for(user), slug=slug)
+    found = _OPEN_STUDY.models(user.pk, slug) if user.is_active else []
+    study = found[0] if found else get_object_or_404(studies_for(user), slug=slug)
     require(study, user, role)
     return study
 

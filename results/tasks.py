@@ -6,7 +6,7 @@ from results.services import report_queue
 
 @shared_task
 def parse_upload(upload_id: int) -> None:
-    pipeline.process(upload_id)
+    pipeline.process_with_others(upload_id)
 
 
 @shared_task

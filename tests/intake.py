@@ -4,7 +4,7 @@ from pathlib import Path
 
 from django.core.files.base import ContentFile
 
-from results.intake.pipeline import process
+from results.intake.pipeline import process_with_others
 from results.models import Upload
 from results.services.labelling import LabelNames
 from results.services.uploads import upload_create
@@ -15,7 +15,7 @@ FIXTURES = Path(__file__).parent / "fixtures"
 def work():
     """Do what a worker would with everything that is queued."""
     for pk in Upload.objects.filter(status="queued").order_by("id").values_list("pk", flat=True):
-        process(pk)
+        process_with_others(pk, gather_seconds=0)
 
 
 def queue(study, content, filename="results.csv", answers=None, **labels):

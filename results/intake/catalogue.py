@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import Any
 
 from benchsite.queries import Compiled
 from results.intake.window_values import follow_source
@@ -18,24 +19,40 @@ _OF_TOOL = Compiled(
         "tool", "key", "unit", "id", "better", "category", "edited"
     )
 )
+# By tool, then by tool, key and unit: the id, direction, category and whether it was edited.
+KnownMetrics = dict[str, dict[tuple[str, ...], tuple[Any, ...]]]
 
 
-def metric_ids(study: Study, specs: Sequence[parsed.MetricSpec], warnings: list[str]) -> list[int]:
-    """In the order of the specs. Creates what is new; what the study already says stands."""
+def metric_ids(
+    study: Study,
+    specs: Sequence[parsed.MetricSpec],
+    warnings: list[str],
+    remembered: KnownMetrics | None = None,
+) -> list[int]:
+    """In the order of the specs. Creates what is new; what the study already says stands.
+
+    Files that are written in one transaction may share what is `remembered`.
+    """
+    remembered = {} if remembered is None else remembered
     identities = list(map(_identity, specs))
-    tools = {tool for tool, _, _ in identities}
-    known = {row[:3]: row[3:] for tool in tools for row in _OF_TOOL.rows(study.pk, tool)}
+    known: dict[tuple[str, ...], tuple[Any, ...]] = {}
+    for tool in {tool for tool, _, _ in identities}:
+        if tool not in remembered:
+            remembered[tool] = {row[:3]: row[3:] for row in _OF_TOOL.rows(study.pk, tool)}
+        known |= remembered[tool]
     new: dict[tuple[str, ...], Metric] = {}
     for identity, spec in zip(identities, specs, strict=True):
         if identity not in known and (identity not in new or new[identity].better == "neutral"):
             new[identity] = _row(study, spec)
-    for row in Metric.objects.bulk_create(new.values()):
+    for row in Metric.objects.bulk_create(new.values()) if new else ():
         known[row.tool, row.key, row.unit] = (row.pk, row.better, row.category, False)
+        remembered.pop(row.tool, None)
 
     for identity, spec in zip(identities, specs, strict=True):
         pk, better, category, edited = known[identity]
         if not edited and (better, category) != (spec.better, spec.category):
             _reconcile(pk, {"better": better, "category": category}, spec, warnings)
+            remembered.pop(identity[0], None)
     return [known[identity][0] for identity in identities]
 
 

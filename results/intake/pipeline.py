@@ -1,14 +1,13 @@
 """Queued to parsed, needs_input or failed. Running any of it twice writes once."""
 
 import logging
-import uuid
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
-from django.conf import settings
-from django.db import DatabaseError, DataError, IntegrityError, InterfaceError, transaction
-from django.db.models import F, Q, QuerySet
+from django.db import DatabaseError, DataError, IntegrityError, InterfaceError
 from django.dispatch import receiver
 from django.http import Http404
 from django.utils import timezone
@@ -17,23 +16,23 @@ from benchsite import doorbell, logs, memory
 from benchsite.child import ChildDied, ChildFailed, run_in_child
 from benchsite.errors import Refusal
 from benchsite.leases import renewing
-from benchsite.queries import Compiled
 from results.importing.reading import SavedMappingReading, read_or_list
+from results.intake import claims
+from results.intake.claims import MAX_ATTEMPTS, still_claimed
 from results.intake.confirmation import check_saved_mapping
 from results.intake.documents import document_of, is_risky
 from results.intake.unpacking import archive_limits, unpack
-from results.intake.writing import remove_results, write_results
-from results.models import Study, Upload
+from results.intake.writing import Lookups, remove_results, write_results
+from results.models import Upload
 from results.names import storable
 from results.parsers.errors import NeedsInput, ParseError
 from results.parsers.reading import Reading
 from results.services.labelling import LABEL_MODELS
-from results.services.studies import changing
-from results.services.uploads import UNFINISHED, next_check, ring_for
+from results.services.studies import adding, changing
+from results.services.uploads import UNFINISHED
 
 logger = logging.getLogger(__name__)
-MAX_ATTEMPTS = 3
-_SWEEP_BATCH = 900
+GATHER_SECONDS = 0.15
 _LEAVES_MEMORY_BYTES = 2**20
 Status = Upload.Status
 _SETTLED = {"claim": None, "due_at": None, "rereading": False}
@@ -41,66 +40,25 @@ _SETTLED = {"claim": None, "due_at": None, "rereading": False}
 # What people can change without taking the claim away.
 _EDITABLE = (*(f"{kind}_id" for kind in LABEL_MODELS), "archive_id", "provisional", "answers")
 
-_UPLOAD = Compiled(lambda pk: Upload.objects.filter(pk=pk))
-_STUDY = Compiled(lambda pk: Study.objects.filter(pk=pk))
+_Readings = dict[Upload, Reading]
 
 
 def process(upload_id: int) -> None:
-    upload = _claim(upload_id)
-    if upload is None:
-        return
-    held = _still_claimed(upload)
-    with logs.about("upload", upload_id), renewing(lambda: held.update(due_at=next_check())):
-        logger.info("Reading %s bytes, attempt %s", upload.size, upload.attempts)
-        with memory.tidily() if upload.size > _LEAVES_MEMORY_BYTES else nullcontext():
-            _settle(upload)
+    if upload := claims.claim_one(upload_id):
+        _hold_and_settle([upload])
 
 
-def _settle(upload: Upload) -> None:
-    try:
-        content = _read(upload)
-        if isinstance(content, Reading):
-            _write(upload, content)
-        else:
-            _unpack(upload, content)
-    except ChildDied:
-        logger.warning("The process that was reading it died")
-        _still_claimed(upload).update(due_at=timezone.now())
-    except NeedsInput as error:
-        _refuse(upload, Status.NEEDS_INPUT, str(error), asdict(error.question))
-    except (ParseError, Refusal) as error:
-        _refuse(upload, Status.FAILED, str(error))
-    except Http404:
-        logger.info("It was deleted with its study")
-    except (DataError, IntegrityError, OverflowError):
-        logger.exception("It holds a value that cannot be stored")
-        message = "The file holds a name or number too large to store. Check it for damage."
-        _refuse(upload, Status.FAILED, message)
-    except (DatabaseError, InterfaceError):
-        raise  # Not the file's fault: the sweep hands it out again.
-    except Exception:
-        logger.exception("It met a fault in Benchsite")
-        message = "Benchsite met a fault of its own on this file. Report it, with the server's log."
-        _refuse(upload, Status.FAILED, message)
+def process_with_others(upload_id: int, gather_seconds: float = GATHER_SECONDS) -> None:
+    """Small files of one study share a transaction, which costs more than one of them does."""
+    while uploads := claims.claim_with_others(upload_id, gather_seconds):
+        _hold_and_settle(uploads, in_turn=True)
+        if uploads[-1].pk >= upload_id:
+            return
 
 
 def sweep() -> None:
     """Hand out again what a lost message or a dead worker left behind."""
-    overdue = Upload.objects.filter(_overdue(), due_at__isnull=False)
-    if not overdue.exists():
-        return
-    with transaction.atomic():
-        # A locked row is being written by a worker that is still alive.
-        free = overdue.select_for_update(skip_locked=True, no_key=True)
-        uploads = list(free.order_by("id")[:_SWEEP_BATCH])
-        spent = [u for u in uploads if u.status == Status.PARSING and u.attempts >= MAX_ATTEMPTS]
-        again = [upload for upload in uploads if upload not in spent]
-        Upload.objects.filter(pk__in=[upload.pk for upload in again]).update(
-            status=Status.QUEUED, claim=None, due_at=next_check()
-        )
-        for upload in again:
-            ring_for(upload)
-    for upload in spent:
+    for upload in claims.release_overdue():
         message = (
             f"Reading this file stopped the worker {MAX_ATTEMPTS} times. Check the server's "
             "memory and disk space, or split the file; then read it again."
@@ -111,40 +69,82 @@ def sweep() -> None:
 
 @receiver(doorbell.workers_replaced)
 def _end_leases(**_: Any) -> None:
-    Upload.objects.filter(due_at__isnull=False).update(due_at=timezone.now())
+    claims.end_leases()
 
 
-def _overdue() -> Q:
-    """A worker's lease has run out, or a queued upload has probably lost its message."""
-    expired = Q(due_at__lte=timezone.now())
-    overdue = expired & Q(status=Status.PARSING)
-    large = Q(size__gt=settings.HEAVY_FILE_BYTES)
-    for heavy, size in ((False, ~large), (True, large)):
-        queued = size & Q(status=Status.QUEUED, due_at__isnull=False)
-        messages = doorbell.waiting(heavy=heavy)
-        if messages == 0:
-            overdue |= queued
-        # Not while there are messages enough, or a long backlog would grow with every lease.
-        elif messages and messages < Upload.objects.filter(queued).count():
-            overdue |= queued & expired
-    return overdue
+def _hold_and_settle(uploads: list[Upload], *, in_turn: bool = False) -> None:
+    tidying = memory.tidily() if uploads[0].size > _LEAVES_MEMORY_BYTES else nullcontext()
+    with renewing(partial(claims.renew, uploads)), tidying:
+        _settle(*uploads, in_turn=in_turn)
 
 
-def _claim(upload_id: int) -> Upload | None:
-    claim = uuid.uuid4()
-    if not Upload.objects.filter(pk=upload_id, status=Status.QUEUED).update(
-        status=Status.PARSING, claim=claim, attempts=F("attempts") + 1, due_at=next_check()
-    ):
-        return None
-    for upload in _UPLOAD.models(upload_id):
-        for study in _STUDY.models(upload.study_id):
-            upload.study = study
-            return upload if upload.claim == claim else None
-    return None
+def _settle(*uploads: Upload, in_turn: bool = False) -> None:
+    readings: _Readings = {}
+    archives: dict[Upload, list[str]] = {}
+    for upload in uploads:
+        with _answering_for(upload):
+            logger.info("Reading %s bytes, attempt %s", upload.size, upload.attempts)
+            content = _read(upload)
+            if isinstance(content, Reading):
+                readings[upload] = content
+            else:
+                archives[upload] = content
+    if readings and in_turn:
+        claims.await_turn(uploads[0])
+    if len(readings) < 2 or not _write_together(readings):
+        for upload, reading in readings.items():
+            with _answering_for(upload):
+                _log_parsed(_write({upload: reading}).get(upload))
+    for upload, paths in archives.items():
+        with _answering_for(upload):
+            _unpack(upload, paths)
 
 
-def _still_claimed(upload: Upload) -> QuerySet[Upload]:
-    return Upload.objects.filter(pk=upload.pk, claim=upload.claim)
+def _write_together(readings: _Readings) -> bool:
+    """If not, nothing is written, and writing them one by one shows which is at fault."""
+    try:
+        counts = _write(readings)
+    except Exception as error:
+        logger.debug("%s files could not be written together: %r", len(readings), error)
+        return False
+    for upload, count in counts.items():
+        with logs.about("upload", upload.pk):
+            _log_parsed(count)
+    return True
+
+
+def _log_parsed(value_count: int | None) -> None:
+    if value_count is not None:
+        logger.info("parsed: %s values", value_count)
+
+
+@contextmanager
+def _answering_for(upload: Upload) -> Iterator[None]:
+    """What goes wrong in the block becomes the upload's outcome."""
+    with logs.about("upload", upload.pk):
+        try:
+            yield
+        except ChildDied:
+            logger.warning("The process that was reading it died")
+            still_claimed(upload).update(due_at=timezone.now())
+        except NeedsInput as error:
+            _refuse(upload, Status.NEEDS_INPUT, str(error), asdict(error.question))
+        except (ParseError, Refusal) as error:
+            _refuse(upload, Status.FAILED, str(error))
+        except Http404:
+            logger.info("It was deleted with its study")
+        except (DataError, IntegrityError, OverflowError):
+            logger.exception("It holds a value that cannot be stored")
+            message = "The file holds a name or number too large to store. Check it for damage."
+            _refuse(upload, Status.FAILED, message)
+        except (DatabaseError, InterfaceError):
+            raise  # Not the file's fault: the sweep hands it out again.
+        except Exception:
+            logger.exception("It met a fault in Benchsite")
+            message = (
+                "Benchsite met a fault of its own on this file. Report it, with the server's log."
+            )
+            _refuse(upload, Status.FAILED, message)
 
 
 def _read(upload: Upload) -> Reading | list[str]:
@@ -163,7 +163,7 @@ def _read(upload: Upload) -> Reading | list[str]:
 def _unpack(upload: Upload, paths: list[str]) -> None:
     warnings = storable(unpack(upload, paths))
     with changing(upload.study):
-        _still_claimed(upload).update(
+        still_claimed(upload).update(
             status=Status.PARSED,
             parser=Upload.ARCHIVE,
             answers={code: one for code, one in upload.answers.items() if code not in UNFINISHED},
@@ -173,41 +173,49 @@ def _unpack(upload: Upload, paths: list[str]) -> None:
         )
 
 
-def _write(upload: Upload, reading: Reading) -> None:
-    if upload.provisional:  # The preview of its labels names the tool.
-        _still_claimed(upload).update(tool=storable(reading.parsed.tool))
-    with changing(upload.study):
-        # Read again under the lock: its labels may have been merged meanwhile.
-        claimed = _still_claimed(upload).select_for_update(of=["self"], no_key=True)
-        current = claimed.values(*_EDITABLE).first()
-        if current is None:
-            return
-        for name, value in current.items():
-            setattr(upload, name, value)
-        if isinstance(reading, SavedMappingReading):
-            check_saved_mapping(upload, reading.parsed.runs)
-            # Its own copy outlives the saved mapping.
-            _still_claimed(upload).update(answers=upload.answers | {"mapping": reading.mapping})
-        written = write_results(upload, reading.parsed, reading.parser.id)
-        _still_claimed(upload).update(
-            status=Status.PARSED,
-            tool=storable(reading.parsed.tool),
-            parser=reading.parser.id,
-            parser_version=reading.parser.version,
-            warnings=storable([*reading.parsed.warnings, *written.warnings]),
-            value_count=written.value_count,
-            changes=written.changes,
-            parsed_at=timezone.now(),
-            **_SETTLED,
-        )
-    logger.info("parsed: %s values", written.value_count)
+def _write(readings: _Readings) -> dict[Upload, int]:
+    """In one transaction. Returns how many values each gave, unless it was taken away."""
+    first, *_ = uploads = list(readings)
+    for upload, reading in readings.items():
+        if upload.provisional:  # The preview of its labels names the tool.
+            still_claimed(upload).update(tool=storable(reading.parsed.tool))
+    with changing(first.study) if first.parsed_at else adding(first.study):
+        # Read again under the lock: their labels may have been merged meanwhile.
+        claimed = Upload.objects.filter(pk__in=[each.pk for each in uploads], claim=first.claim)
+        rows = claimed.select_for_update(of=["self"], no_key=True).values("id", *_EDITABLE)
+        current, lookups, counts = {row["id"]: row for row in rows}, Lookups(uploads), {}
+        for upload in (each for each in uploads if each.pk in current):
+            for name, value in current[upload.pk].items():
+                setattr(upload, name, value)
+            counts[upload] = _write_one(upload, readings[upload], lookups)
+    return counts
+
+
+def _write_one(upload: Upload, reading: Reading, lookups: Lookups) -> int:
+    if isinstance(reading, SavedMappingReading):
+        check_saved_mapping(upload, reading.parsed.runs)
+        # Its own copy outlives the saved mapping.
+        still_claimed(upload).update(answers=upload.answers | {"mapping": reading.mapping})
+    written = write_results(upload, reading.parsed, reading.parser.id, lookups)
+    still_claimed(upload).update(
+        status=Status.PARSED,
+        tool=storable(reading.parsed.tool),
+        parser=reading.parser.id,
+        parser_version=reading.parser.version,
+        warnings=storable([*reading.parsed.warnings, *written.warnings]),
+        value_count=written.value_count,
+        changes=written.changes,
+        parsed_at=timezone.now(),
+        **_SETTLED,
+    )
+    return written.value_count
 
 
 def _refuse(upload: Upload, status: str, message: str, question: Any = None) -> None:
     message = storable(message)
     logger.info("%s: %r", status, message)
     with changing(upload.study):
-        claimed = _still_claimed(upload)
+        claimed = still_claimed(upload)
         if upload.rereading:
             warning = f"Reading it again failed, so its earlier values stay. {message}"
             warnings = list(dict.fromkeys([*upload.warnings, warning]))

@@ -1,8 +1,9 @@
-"""A parsed file into runs, values, series and facts. Call it inside `changing`."""
+"""A parsed file into runs, values, series and facts. Call it with the study locked."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache, partial
 from itertools import chain
 from typing import Any
 
@@ -10,7 +11,7 @@ from django.db.models import Q
 
 from results.intake import changes
 from results.intake.bulk import Row, insert_measurements
-from results.intake.catalogue import metric_ids, workload_id
+from results.intake.catalogue import KnownMetrics, metric_ids, workload_id
 from results.intake.placing import Place, place_runs
 from results.intake.series_values import with_series_values
 from results.intake.window_values import add_window_values
@@ -46,15 +47,35 @@ class Written:
     changes: dict[str, Any] | None
 
 
-def write_results(upload: Upload, file: parsed.ParsedFile, parser_id: str) -> Written:
-    labeller = Labeller(upload.study, as_of=upload.created_at)
+class Lookups:
+    """What one transaction has found out about a study, for all the files that it adds."""
+
+    def __init__(self, uploads: Sequence[Upload]) -> None:
+        earliest = min(upload.created_at for upload in uploads)
+        self._labeller = Labeller(uploads[0].study, as_of=earliest)
+        self.metrics: KnownMetrics = {}
+        self.workload_id = cache(partial(workload_id, uploads[0].study))
+
+    def labeller_for(self, upload: Upload) -> Labeller:
+        """After a rename, one name may mean different things in two files."""
+        if self._labeller.history.edits and self._labeller.as_of != upload.created_at:
+            return Labeller(upload.study, as_of=upload.created_at)
+        return self._labeller
+
+
+def write_results(
+    upload: Upload, file: parsed.ParsedFile, parser_id: str, lookups: Lookups | None = None
+) -> Written:
+    lookups = lookups or Lookups([upload])
+    labeller = lookups.labeller_for(upload)
     placed = list(zip(file.runs, place_runs(upload, file.runs, labeller), strict=True))
     measured = [(run, place) for run, place in placed if run.measurements or run.series]
     before = changes.snapshot(upload) if upload.changes is not None else None
     earlier_labels = _clear_values(upload) if upload.parsed_at else []
 
     rows = _save_runs(upload, file.tool, measured, labeller)
-    cells = _Cells(upload, [run for run, _ in measured], labeller, parser_id in _TABLE_PARSERS)
+    runs = [run for run, _ in measured]
+    cells = _Cells(upload, runs, labeller, lookups, parser_id in _TABLE_PARSERS)
     insert_measurements(cells.measurements(rows))
     for series in cells.series(rows):
         series.save()
@@ -158,7 +179,12 @@ class _Cells:
     """The values and series of a file's runs, with ids for their metrics, targets and workloads."""
 
     def __init__(
-        self, upload: Upload, runs: list[parsed.Run], labeller: Labeller, is_table: bool
+        self,
+        upload: Upload,
+        runs: list[parsed.Run],
+        labeller: Labeller,
+        lookups: Lookups,
+        is_table: bool,
     ) -> None:
         self.runs = runs
         self.values = [with_series_values(run) for run in runs]
@@ -176,11 +202,11 @@ class _Cells:
             self.value_count += isinstance(item, parsed.Measurement) and item.value is not None
 
         distinct = list(dict.fromkeys(specs.values()))
-        ids = dict(zip(distinct, metric_ids(upload.study, distinct, self.warnings), strict=True))
+        found = metric_ids(upload.study, distinct, self.warnings, lookups.metrics)
+        ids = dict(zip(distinct, found, strict=True))
         self.metrics = {identity: ids[spec] for identity, spec in specs.items()}
         self.workloads = {
-            workload: workload_id(upload.study, workload) if workload else None
-            for workload in workloads
+            workload: lookups.workload_id(workload) if workload else None for workload in workloads
         }
         label_wins = upload.target_id and len(names) == 1 and not is_table
         self.targets = {

@@ -19,6 +19,7 @@ from results.selectors.analyses import analysis_of
 from results.selectors.capacity import capacity_inputs
 from results.selectors.dataset import systems_of
 from results.selectors.findings import open_findings
+from results.selectors.uploads import uploads_version
 
 _WORKBOOK_EFFORT = 20  # The workbook holds every value, and the other forms a selection.
 
@@ -56,7 +57,8 @@ def fingerprint_of(study: Study) -> str:
     """Changes with anything that a report is made from."""
     study, choices = Study.objects.get(pk=study.pk), choices_of(study)
     parts = (
-        (study.revision, study.name, study.description, study.credit, capacity_inputs(study)),
+        uploads_version(study),
+        (study.name, study.description, study.credit, capacity_inputs(study)),
         (choices.title, choices.recommendation, choices.logo.name, choices.left_out),
         sorted(study.dismissals.values_list("key", flat=True)),
     )

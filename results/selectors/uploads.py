@@ -45,6 +45,11 @@ class Coverage:
     has_pair: bool
 
 
+def uploads_version(study: Study) -> str:
+    """Changes with the study's revision, and also when a file arrives, which leaves that alone."""
+    return f"{study.revision}-{study.uploads.count()}"
+
+
 def files_of(study: Study) -> QuerySet[Upload]:
     """An unpacked archive is represented by its members."""
     return study.uploads.exclude(parser=Upload.ARCHIVE, status=Status.PARSED)

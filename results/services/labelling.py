@@ -75,14 +75,21 @@ def checked_name(name: str, kind: str) -> str:
     return name
 
 
+class UnknownLabel(LookupError):
+    """From a `Labeller` that may not create labels."""
+
+
 class Labeller:
     """Finds a study's labels by name and creates unknown ones. Use it inside `changing`.
 
     With `as_of`, names mean what they meant then, whatever was renamed or merged since.
     """
 
-    def __init__(self, study: Study, as_of: datetime | None = None) -> None:
+    def __init__(
+        self, study: Study, as_of: datetime | None = None, *, creates: bool = True
+    ) -> None:
         self.study = study
+        self.creates = creates
         self.as_of = as_of
         self._found: dict[tuple[type[Label], str, Host | None], Any] = {}
         self._guests: dict[tuple[NamedHost, str, datetime], Guest] = {}
@@ -130,6 +137,8 @@ class Labeller:
         found: list[Label] = _BY_KEY[model].models((host or self.study).pk, key)
         if found:
             return found[0]
+        if not self.creates:
+            raise UnknownLabel(name)
         scope = {"study": self.study, "host": host} if host else {"study": self.study}
         siblings = model.objects.filter(**scope)
         ends = siblings.aggregate(first=Min("position", default=0), last=Max("position", default=0))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -12,32 +12,67 @@ from django.utils.text import slugify
 
 from benchsite.accounts.models import User
 from benchsite.errors import Refusal
+from benchsite.queries import Compiled
 from results.models import Activity, Membership, Role, State, Study
 from results.names import key_of, storable, tidy
 
 MOST_TAGS = 20
 MOST_TAG_LENGTH = 40
+_DELETED = "This study has been deleted."
+_EXISTS = Compiled(lambda pk: Study.objects.filter(pk=pk).order_by().values("pk"))
 
 
 @contextmanager
 def changing(study: Study) -> Iterator[None]:
     """The transaction for any write that analysis could see.
 
-    Replacing the revision both locks the study against other writers and outdates its caches.
+    It shuts out both `admitting` and `adding`, which may run beside each other.
     """
     with transaction.atomic():
-        study.revision, study.changed_at = uuid.uuid4(), timezone.now()
-        found = Study.objects.filter(pk=study.pk).update(
-            revision=study.revision, changed_at=study.changed_at
-        )
-        if not found:
-            raise Http404("This study has been deleted.")
+        _lock_inbox(study)
+        _revise(study)
+        yield
+
+
+@contextmanager
+def admitting(study: Study) -> Iterator[None]:
+    """The transaction for queuing a file. It may go on to `changing`."""
+    with transaction.atomic():
+        _lock_inbox(study)
+        if not _EXISTS.rows(study.pk):
+            raise Http404(_DELETED)
+        yield
+
+
+@contextmanager
+def adding(study: Study) -> Iterator[None]:
+    """The transaction for a file's first results. It may not remove or rename a label."""
+    with transaction.atomic():
+        _revise(study)
         yield
 
 
 def locked(study: Study) -> Study:
     """As it is now, and kept from other writers until the transaction ends."""
+    _lock_inbox(study)
     return get_object_or_404(Study.objects.select_for_update(no_key=True), pk=study.pk)
+
+
+def _lock_inbox(study: Study) -> None:
+    """Always before the study's row, or two writers could deadlock. SQLite has one writer."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [study.pk])
+
+
+def _revise(study: Study) -> None:
+    """Replacing the revision both locks the study's row and outdates its caches."""
+    study.revision, study.changed_at = uuid.uuid4(), timezone.now()
+    found = Study.objects.filter(pk=study.pk).update(
+        revision=study.revision, changed_at=study.changed_at
+    )
+    if not found:
+        raise Http404(_DELETED)
 
 
 def record(study: Study, actor: User | None, verb: str, text: str) -> None:

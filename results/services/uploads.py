@@ -30,8 +30,8 @@ from results.names import DEFAULT_LOAD, key_of, storable, tidy
 from results.services.duplicates import mark_duplicates
 from results.services.former_names import note_relabelling
 from results.services.label_edits import drop_unused
-from results.services.labelling import LABEL_MODELS, Labeller, LabelNames
-from results.services.studies import changing, record
+from results.services.labelling import LABEL_MODELS, Labeller, LabelNames, UnknownLabel
+from results.services.studies import admitting, changing, record
 
 logger = logging.getLogger(__name__)
 _SAME_BYTES = Compiled(
@@ -88,7 +88,7 @@ def upload_create(
     upload = Upload(study=study, uploaded_by=actor, due_at=next_check())
     upload.archive, upload.provisional = archive, provisional
     upload.answers, upload.facts = storable(dict(answers or {})), storable(dict(facts or {}))
-    with storing(upload, content, filename), changing(study):
+    with storing(upload, content, filename), admitting(study):
         check()
         _label(upload, labels)
         if earlier := _twin(upload):
@@ -218,7 +218,12 @@ def _is_packed(upload: Upload) -> bool:
 
 
 def _label(upload: Upload, names: LabelNames) -> None:
-    for kind, row in Labeller(upload.study).labels(names).items():
+    try:
+        rows = Labeller(upload.study, creates=False).labels(names)
+    except UnknownLabel:
+        with changing(upload.study):
+            rows = Labeller(upload.study).labels(names)
+    for kind, row in rows.items():
         setattr(upload, kind, row)
 
 

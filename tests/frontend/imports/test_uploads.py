@@ -1,9 +1,11 @@
+import re
+
 import pytest
 from django.urls import reverse
 
 from results.selectors.uploads import coverage_of
 from tests.folders import fio_log, picture, sysbench_log, zipped
-from tests.intake import FIXTURES, add, work
+from tests.intake import FIXTURES, add, queue, work
 
 
 def url(name, study):
@@ -86,8 +88,10 @@ def test_the_list_filters_and_answers_an_unchanged_poll_with_nothing(pages, stud
     assert "&lt;b&gt;bad" in text
     assert "good.log" not in text
     assert "bad&lt;" not in pages.get(url("uploads", study), {"q": "DB"}).text
-    poll = {"HX-Request": "true", "X-Revision": str(study.revision)}
+    poll = {"HX-Request": "true", "X-Revision": re.search(r'"X-Revision": "(.+?)"', text)[1]}
     assert pages.get(url("uploads", study), headers=poll).status_code == 204
+    queue(study, fio_log(60), "waiting.log", host="db", state="Pre")
+    assert "waiting.log" in pages.get(url("uploads", study), headers=poll).text
 
 
 def test_the_grid_names_the_tool_that_a_state_lacks(study):

@@ -5,7 +5,7 @@ from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from results.intake import pipeline, writing
+from results.intake import claims, pipeline, writing
 from results.models import Measurement, Run, Upload
 from results.services.labelling import LabelNames
 from results.services.runs import metric_update, run_exclude
@@ -141,7 +141,7 @@ def test_a_fully_labelled_table_sent_under_other_labels_is_no_repetition(study):
 def test_the_sweep_hands_out_a_dead_workers_upload_three_times_at_most(study):
     upload = queue(study, TABLE, host="A", state="Pre")
     for expected in ("queued", "queued", "failed"):
-        assert pipeline._claim(upload.pk)
+        assert claims.claim_one(upload.pk)
         Upload.objects.update(due_at=timezone.now() - timedelta(seconds=1))
         pipeline.sweep()
         assert Upload.objects.get().status == expected

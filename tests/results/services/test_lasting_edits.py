@@ -4,7 +4,7 @@ import pytest
 
 from benchsite.errors import Refusal
 from results.importing import archives
-from results.intake import pipeline
+from results.intake import claims, pipeline
 from results.models import Measurement, ReportChoices
 from results.selectors import reports
 from results.selectors.analyses import analysis_of
@@ -116,7 +116,7 @@ def test_a_merged_workload_cannot_be_merged_again(study, owner):
 
 
 def test_a_file_that_is_being_read_as_the_weights_change_is_read_again(study, owner):
-    upload = pipeline._claim(queue(study, SCORE.format(1), host="A", state="Pre").pk)
+    upload = claims.claim_one(queue(study, SCORE.format(1), host="A", state="Pre").pk)
     vsi_weights_set(study=study, actor=owner, weights={"NFO": 0.5})
     pipeline._settle(upload)
     assert (study.uploads.get().status, filed(study)) == ("queued", [])
