@@ -10,7 +10,7 @@ from tests.intake import add, queue
 
 # Right after a write, so with nothing cached.
 PAGES = {
-    "": 20,
+    "": 19,
     "compare/": 19,
     "compare/?system={system}": 20,
     "compare/states/": 18,
@@ -18,7 +18,7 @@ PAGES = {
     "systems/?system={system}": 20,
     "checks/": 18,
     "capacity/": 16,
-    "uploads/": 22,
+    "uploads/": 23,
     "settings/labels/": 9,
     "settings/metrics/": 7,
 }
@@ -64,7 +64,8 @@ def count(work, *arguments, **options):
 
     def note(execute, sql, parameters, many, context):
         # Measurements go in by one COPY, which this hook does not see, or by one executemany.
-        if sql.startswith(("SELECT", "INSERT", "UPDATE", "DELETE")) and not many:
+        touches_rows = sql.startswith(("SELECT", "INSERT", "UPDATE", "DELETE"))
+        if touches_rows and not many and "pg_advisory" not in sql:
             statements.append(sql)
         return execute(sql, parameters, many, context)
 

@@ -1,33 +1,91 @@
 """Links and cells for the pages that show analysis."""
 
 import math
-from html import escape
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from django import template
 from django.urls import reverse
-from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from results.analysis.model import Row, Summary
+from frontend.markup import html, joined
+from results.analysis.model import MISSING, Finding, Row, Summary
 
 register = template.Library()
 _DEEPEST_PCT = 50
+_PAIR_ROW = (
+    '<tr><th scope="row"><a href="{}">{}</a><small>{}</small></th>'
+    "<td>{}<small>{}</small></td>"
+    '<td class="number">{}<small>{}</small></td>'
+    '<td class="number">{}<small>{}</small></td>'
+    '<td class="nowrap">{}<small>{}</small></td>'
+    '<td class="number change {}">{}<small>{}</small></td>'
+    '<td><span class="verdict {}">{}</span></td>'
+    '<td class="evidence">{} {}{}</td></tr>\n'
+)
 
 
 @register.simple_tag(takes_context=True)
 def pair_url(context: Any, row: Row) -> str:
     """The page of a row's runs. The context's `sides` names them where it is not the default."""
-    query = {"candidate": row.state, **context.get("sides", {}), "row": row.key}
+    return _pair_page(context, row.state) + row.key
+
+
+def _pair_page(context: Any, state: str) -> str:
+    query = {"candidate": state, **context.get("sides", {}), "row": ""}
     return f"{context['pair_page']}?{urlencode(query)}"
+
+
+@register.simple_tag(takes_context=True)
+def pair_rows(context: Any, rows: list[tuple[Row, list[Finding]]]) -> SafeString:
+    """The body of a delta table."""
+    pages = {state: _pair_page(context, state) for state in {row.state for row, _ in rows}}
+    checks, with_state = reverse("findings", args=[context["study"].slug]), context["with_state"]
+    return joined(
+        _pair_row(row, pages[row.state] + row.key, _badges(findings, checks), with_state)
+        for row, findings in rows
+    )
+
+
+def _pair_row(row: Row, url: str, badges: SafeString, with_state: bool) -> SafeString:
+    before, after = row.baseline or MISSING, row.candidate or MISSING
+    subject = [row.metric.tool_name, row.target, row.workload and row.workload.label]
+    condition = f"{row.state} · {row.load}" if with_state else row.load
+    repeated = row.evidence == "repeated"
+    return html(
+        _PAIR_ROW,
+        *(url, row.metric.label, " · ".join(part for part in subject if part)),
+        *(row.system.name, condition),
+        *(before.text, before.spread_text),
+        *(after.text, after.spread_text),
+        *(row.display_unit, row.direction_text),
+        *(row.verdict, row.change_text, row.interval_text),
+        *(row.verdict, row.verdict_text),
+        f"{before.n} and {after.n} runs" if repeated else row.evidence_text,
+        badges,
+        joined(html("<small>{}</small>", note) for note in row.notes),
+    )
+
+
+def _badges(findings: list[Finding], checks_page: str) -> SafeString:
+    return joined(
+        html(
+            '<a class="badge{}" href="{}#{}" title="{}">{}</a> ',
+            " warning" * (finding.severity == "warning"),
+            checks_page,
+            quote(finding.key),
+            finding.message,
+            finding.title,
+        )
+        for finding in findings
+    )
 
 
 @register.simple_tag(takes_context=True)
 def change_cell(context: Any, row: Row | None, classes: str = "") -> SafeString:
     if row is None or row.verdict == "unpaired":
-        return format_html('<td class="number muted {}">–</td>', classes)
-    return format_html(
+        return html('<td class="number muted {}">–</td>', classes)
+    return html(
         '<td class="number change {} {}"><a href="{}" title="{}">{}</a><small>{}</small></td>',
         row.verdict,
         classes,
@@ -50,7 +108,7 @@ def heat_cell(context: Any, summary: Summary | None) -> SafeString:
         "kind": summary.kind,
     }
     depth = math.sqrt(min(abs(summary.performance_pct or 0) / _DEEPEST_PCT, 1))
-    return format_html(
+    return html(
         '<td class="{}" style="--depth:{}"><a href="{}?{}" title="{}">{}<span>{}</span></a></td>',
         summary.verdict,
         round(depth, 2),
@@ -65,12 +123,10 @@ def heat_cell(context: Any, summary: Summary | None) -> SafeString:
 @register.simple_tag
 def options(choices: list[tuple[str, str]], chosen: str | None) -> SafeString:
     """Not a loop in the template, which is too slow for a fleet's systems."""
-    tags = (
-        f'<option value="{escape(str(value))}"{" selected" * (value == chosen)}>'
-        f"{escape(str(label))}</option>"
+    return joined(
+        html('<option value="{}"{}>{}</option>', value, " selected" * (value == chosen), label)
         for value, label in choices
     )
-    return SafeString("".join(tags))
 
 
 @register.filter(name="zip")

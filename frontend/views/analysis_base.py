@@ -66,7 +66,8 @@ def filter_selects(
 
 
 def with_findings(
-    study: Study, analysis: Analysis, rows: list[Row]
+    study: Study, analysis: Analysis, rows: list[Row], still_open: list[Finding] | None = None
 ) -> list[tuple[Row, list[Finding]]]:
-    keys = {finding.key for finding in open_findings(study, analysis)}
+    findings = open_findings(study, analysis) if still_open is None else still_open
+    keys = {finding.key for finding in findings}
     return [(row, [f for f in analysis.findings_for(row) if f.key in keys]) for row in rows]

@@ -43,7 +43,7 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
         states=states,
         most_in_own_order=MOST_IN_OWN_ORDER,
         heat_maps=[(each, _load_spans(each), _shown_rows(request, each)) for each in heat_maps],
-        rows=with_findings(study, analysis, largest),
+        rows=with_findings(study, analysis, largest, findings),
         figure=change_bars(largest, with_state=several_states),
         with_state=several_states,
         findings=findings[:MOST_FINDINGS],

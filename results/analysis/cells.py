@@ -42,7 +42,6 @@ class Cells:
         measured = (status <= LOWER_BOUND) & np.isfinite(value)
         order = _by_cell_and_size(np.flatnonzero(measured), cell, value)
         self.values, self.value_cell, self.value_run = value[order], cell[order], run[order]
-        self.value_resolution = source.resolution[used[order]]
         self.value_is_bound = status[order] == LOWER_BOUND
         gaps = np.flatnonzero(~measured)
         gaps = gaps[np.argsort(cell[gaps], kind="stable")]
@@ -53,7 +52,8 @@ class Cells:
         self.failures = tally(cell[~measured & (status != NOT_TESTED)], count)
         self.bounded = tally(self.value_cell[self.value_is_bound], count) > 0
         self.positive = tally(self.value_cell[self.values <= 0], count) == 0
-        self.resolution = sums(self.value_cell, self.value_resolution, count) / self.n.clip(min=1)
+        steps = sums(self.value_cell, source.resolution[used[order]], count)
+        self.resolution = steps / self.n.clip(min=1)
         self.superseded = self._superseded()
         self._means: dict[int, statistics.Means] = {}
 

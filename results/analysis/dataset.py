@@ -71,10 +71,11 @@ class Run:
 class Values:
     """Parallel columns with one entry per measurement, in no particular order."""
 
-    run: NDArray[np.int64]
-    metric: NDArray[np.int64]
-    target: NDArray[np.int64]
-    workload: NDArray[np.int64]
+    # Ids, as integers of any width.
+    run: NDArray[np.integer]
+    metric: NDArray[np.integer]
+    target: NDArray[np.integer]
+    workload: NDArray[np.integer]
     value: NDArray[np.float64]  # NaN when not tested or failed.
     resolution: NDArray[np.float64]
     status: NDArray[np.int8]

@@ -99,8 +99,9 @@ def percent_text(pct: float | None, bound: str | None = None) -> str:
     """A signed percentage: "+329 %", "≥ +12.0 %"."""
     if pct is None or not math.isfinite(pct):
         return NOTHING
-    sign = "" if size_text(pct) == size_text(0) else "+" if pct > 0 else MINUS
-    return f"{_BOUND_SIGNS.get(bound or '', '')}{sign}{size_text(pct)}"
+    size = size_text(pct)
+    sign = "" if size == "0.0 %" else "+" if pct > 0 else MINUS
+    return f"{_BOUND_SIGNS.get(bound or '', '')}{sign}{size}"
 
 
 def share_text(pct: float, bound: str | None = None) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from results.analysis.columns import ABSENT, Flags, Ints, ints
 from results.analysis.dataset import NONE, Dataset
@@ -27,7 +28,7 @@ def numbered(names: Iterable[Hashable], order: Iterable[Hashable] = ()) -> Ints:
     return ints(numbers.setdefault(name, len(numbers)) for name in names)
 
 
-def positions(ids: Sequence[int], column: Ints) -> Ints:
+def positions(ids: Sequence[int], column: NDArray[np.integer]) -> Ints:
     """Where each id of the column stands in `ids`, or ABSENT."""
     if not ids:
         return np.full(len(column), ABSENT)

@@ -43,19 +43,19 @@ def means(values: Floats, cells: Ints, sizes: Ints, *, logarithmic: bool, trimme
     starts = np.cumsum(sizes) - sizes
     cut = (sizes * TRIM).astype(np.int64) * trimmed
     kept = sizes - 2 * cut
-    place = np.arange(len(values))
-    winsorized = place.clip((starts + cut)[cells], (starts + sizes - cut - 1)[cells])
+    winsorized, inside = values, np.True_
+    if trimmed:
+        place = np.arange(len(values))
+        nearest = place.clip((starts + cut)[cells], (starts + sizes - cut - 1)[cells])
+        winsorized, inside = values[nearest], nearest == place
     # Measuring from the middle value keeps single and identical values exact.
     middle = np.full(count, np.nan)
     middle[sizes > 0] = values[(starts + sizes // 2)[sizes > 0]]
     with np.errstate(all="ignore"):
-        if logarithmic:
-            offsets = np.log(values[winsorized] / middle[cells])
-        else:
-            offsets = values[winsorized] - middle[cells]
-        centre = sums(cells, offsets * (winsorized == place), count) / kept
+        offsets = np.log(winsorized / middle[cells]) if logarithmic else winsorized - middle[cells]
+        centre = sums(cells, offsets * inside, count) / kept
         offsets -= (sums(cells, offsets, count) / sizes)[cells]
-        influence = offsets / np.sqrt(np.maximum(kept * (kept - 1), 1))[cells]
+        influence = np.divide(offsets, np.sqrt(np.maximum(kept * (kept - 1), 1))[cells], offsets)
         value = middle * np.exp(centre) if logarithmic else middle + centre
         return Means(value, sums(cells, influence**2, count), kept - 1.0, influence)
 

@@ -96,9 +96,10 @@ class Groups:
         influence = cells.means(0).influence[values]
         if (trimmed := pairs.mode[pair] == TRIMMED).any():
             influence[trimmed] = cells.means(TRIMMED).influence[values[trimmed]]
+        influence *= (pairs["direction"] / self.size[self.of_pair].clip(min=1))[pair]
         groups, runs = self.of_pair[pair], cells.value_run[values]
+        del values, pair  # Each is as long as the study has values.
         shares, sample = group(groups, runs)
-        influence *= pairs["direction"][pair] / self.size[groups]
         return _Side(
             groups[sample],
             runs[sample],

@@ -12,6 +12,7 @@ from django.db.models import Sum
 from django.shortcuts import get_object_or_404
 
 from benchsite import memory
+from benchsite.queries import Compiled
 from results.analysis.study import Analysis
 from results.models import Study
 from results.selectors.dataset import load_dataset
@@ -21,6 +22,7 @@ _FEW_VALUES = 20_000
 _MANY_VALUES = 250_000
 _MOST_VALUES = 1_200_000
 _SIZED = Study.objects.annotate(value_count=Sum("uploads__value_count", default=0))
+_VALUE_COUNT = Compiled(lambda pk: _SIZED.filter(pk=pk).values_list("value_count"))
 _Key = tuple[int, str | None]
 
 
@@ -60,7 +62,7 @@ def is_at_hand(study: Study) -> bool:
     """Whether the whole study's analysis is kept, or is small enough to make in passing."""
     if _kept_analysis((study.pk, None), study.revision):
         return True
-    return study.uploads.aggregate(n=Sum("value_count", default=0))["n"] <= _FEW_VALUES  # type: ignore[no-any-return]
+    return all(count <= _FEW_VALUES for (count,) in _VALUE_COUNT.rows(study.pk))
 
 
 def _kept_analysis(key: _Key, revision: UUID, arrival: float = math.inf) -> Analysis | None:

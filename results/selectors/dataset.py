@@ -2,22 +2,63 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
-import numpy as np
 from django.db import connection, transaction
+from django.db.models import Model, QuerySet
 
+from benchsite.queries import Compiled
 from results.analysis import dataset as data
 from results.baseline import baseline_of
-from results.models import Measurement, Study
+from results.models import (
+    Guest,
+    Host,
+    Load,
+    Metric,
+    Run,
+    State,
+    Study,
+    SystemFacts,
+    Target,
+    Workload,
+)
 from results.parsers import registry
+from results.selectors.values import values_of
 
 Systems = dict[tuple[int, int | None], data.System]
-Place = dict[str, int | None]  # Filters for one system; empty for all.
-_RUNS_PER_QUERY = 500
-_ROW = np.dtype(
-    [(name, np.int64) for name in ("run", "metric", "target", "workload")]
-    + [("value", np.float64), ("resolution", np.float64), ("status", np.int8)]
-)
+Place = tuple[int, ...]  # The ids of a host and its guest, of a host alone, or none for all.
+
+
+def _of_study(model: type[Model], *columns: str) -> Compiled[Any]:
+    return Compiled(lambda study: model._default_manager.filter(study=study).values_list(*columns))
+
+
+def _counted_runs(study: Any, host: Any = None, guest: Any = None) -> QuerySet[Run, Any]:
+    runs = Run.objects.filter(study=study, excluded=False, duplicate_of=None)
+    return (runs.filter(host=host, guest=guest) if host else runs).values_list(
+        "id", "host", "guest", "condition__state__name", "condition__load__name", "tool",
+        "generation", "facts", "upload", "upload__filename", "upload__sha256", "key",
+    )  # fmt: skip
+
+
+def _facts(study: Any, host: Any = None) -> QuerySet[SystemFacts, Any]:
+    facts = SystemFacts.objects.filter(study=study)
+    columns = ("upload", "host", "guest", "state__name", "facts")
+    return (facts.filter(host=host) if host else facts).values_list(*columns)
+
+
+_HOSTS = _of_study(Host, "id", "name")
+_GUESTS = _of_study(Guest, "host", "id", "name")
+_LOADS = _of_study(Load, "name")
+_TARGETS = _of_study(Target, "id", "name")
+_METRICS = _of_study(
+    Metric, "id", "tool", "key", "unit", "label", "quantity", "better", "category", "kind", "role",
+    "estimate",
+)  # fmt: skip
+_STATES = Compiled(lambda study: State.objects.filter(study=study))
+_WORKLOADS = Compiled(lambda study: Workload.objects.filter(study=study, merged_into=None))
+_RUNS = Compiled(_counted_runs)
+_FACTS = Compiled(_facts)
 
 
 def system_key(host_id: int, guest_id: int | None) -> str:
@@ -27,11 +68,11 @@ def system_key(host_id: int, guest_id: int | None) -> str:
 def systems_of(study: Study) -> Systems:
     """Every host, each followed by its guests, by host and guest id."""
     guests: dict[int, list[tuple[int | None, str | None]]] = {}
-    for host_id, guest_id, name in study.guests.values_list("host", "id", "name"):
+    for host_id, guest_id, name in _GUESTS.rows(study.pk):
         guests.setdefault(host_id, []).append((guest_id, name))
     return {
         (host_id, guest_id): data.System(system_key(host_id, guest_id), host, guest)
-        for host_id, host in study.hosts.values_list("id", "name")
+        for host_id, host in _HOSTS.rows(study.pk)
         for guest_id, guest in [(None, None), *guests.get(host_id, [])]
     }
 
@@ -45,20 +86,20 @@ def load_dataset(study: Study, system: str | None = None) -> data.Dataset:
     """The whole study, or the runs of the system with this key."""
     with snapshot():
         systems = systems_of(study)
-        states = list(study.states.all())
-        only = _place_of(system, systems) if system else {}
+        states = _STATES.models(study.pk)
+        only = _place_of(system, systems) if system else ()
         runs = _runs(study, systems, only)
         measured = {run.system for run in runs.values()}
         return data.Dataset(
             systems=tuple(each for each in systems.values() if each in measured),
             states=tuple(state.name for state in states),
             baseline=str(baseline_of(study, states).state) if states else None,
-            loads=tuple(study.loads.values_list("name", flat=True)),
+            loads=tuple(name for (name,) in _LOADS.rows(study.pk)),
             metrics=_metrics(study),
-            targets=dict(study.targets.values_list("id", "name")),
+            targets=dict(_TARGETS.rows(study.pk)),
             workloads=_workloads(study),
             runs=runs,
-            values=_values(list(runs)),
+            values=values_of(list(runs)),
             threshold_pct=study.threshold_pct,
             system_facts=_system_facts(study, systems, only),
         )
@@ -85,35 +126,17 @@ def snapshot() -> Iterator[None]:
 
 def _place_of(key: str, systems: Systems) -> Place:
     host, guest = next((ids for ids, each in systems.items() if each.key == key), (0, None))
-    return {"host": host, "guest": guest}
+    return (host, guest) if guest else (host,)
 
 
 def _runs(study: Study, systems: Systems, only: Place) -> dict[int, data.Run]:
-    runs = study.runs.filter(excluded=False, duplicate_of=None, **only)
-    rows = runs.values_list(
-        "id", "host", "guest", "condition__state__name", "condition__load__name", "tool",
-        "generation", "facts", "upload", "upload__filename", "upload__sha256", "key",
-    )  # fmt: skip
+    rows = _RUNS.rows(study.pk, *only)
     return {row[0]: data.Run(row[0], systems[row[1:3]], *row[3:]) for row in rows}
-
-
-def _values(run_ids: list[int]) -> data.Values:
-    parts, table = [np.empty(0, _ROW)], Measurement._meta.db_table
-    with connection.cursor() as cursor:
-        for start in range(0, len(run_ids), _RUNS_PER_QUERY):
-            ids = ",".join(map(str, run_ids[start : start + _RUNS_PER_QUERY]))
-            cursor.execute(
-                "SELECT run_id, metric_id, COALESCE(target_id, 0), COALESCE(workload_id, 0), "
-                f"value, resolution, status FROM {table} WHERE run_id IN ({ids})"
-            )
-            parts.append(np.array(cursor.fetchall(), _ROW))
-    return data.Values(**{n: np.concatenate([part[n] for part in parts]) for n in _ROW.names or ()})
 
 
 def _metrics(study: Study) -> dict[int, data.Metric]:
     """Tools in order of arrival, and each tool's metrics in the order of its catalogue."""
-    fields = ("key", "unit", "label", "quantity", "better", "category", "kind", "role", "estimate")
-    rows = study.metrics.values_list("id", "tool", *fields)
+    rows = _METRICS.rows(study.pk)
     metrics = [data.Metric(row[0], row[1], tool_name(row[1]), *row[2:]) for row in rows]
     tools = {tool: place for place, tool in enumerate(dict.fromkeys(m.tool for m in metrics))}
     places = {
@@ -138,7 +161,7 @@ def _workloads(study: Study) -> dict[int, data.Workload]:
             threads=row.threads,
             cached=row.cached,
         )
-        for row in study.workloads.filter(merged_into=None)
+        for row in _WORKLOADS.models(study.pk)
     }
 
 
@@ -146,8 +169,7 @@ def _system_facts(
     study: Study, systems: Systems, only: Place
 ) -> dict[tuple[data.System, str], dict[str, str]]:
     """A guest's results are also judged by what is known of its host."""
-    wanted = study.system_facts.filter(host=only["host"]) if only else study.system_facts.all()
-    rows = wanted.values_list("upload", "host", "guest", "state__name", "facts")
+    rows = _FACTS.rows(study.pk, *only[:1])
     known: dict[tuple[data.System, str], dict[str, str]] = {}
     for _, host, guest, state, facts in sorted(rows, key=lambda row: row[0] is None):
         known.setdefault((systems[host, guest], state), {}).update(facts)

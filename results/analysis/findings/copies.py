@@ -60,9 +60,10 @@ def _marks(case: Case, runs: list[int]) -> Ints:
 def _scrambled(numbers: Floats, salt: Ints | int = 0) -> Ints:
     """Hashes whose sum stands for a set of values."""
     mixed = numbers.view(np.uint64) + np.asarray(salt).astype(np.uint64) * 0x9E3779B97F4A7C15
-    for factor in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
-        mixed = (mixed ^ (mixed >> 31)) * np.uint64(factor)
-    return (mixed ^ (mixed >> 31)).view(np.int64)
+    for factor in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB, 1):
+        mixed ^= mixed >> 31
+        mixed *= np.uint64(factor)
+    return mixed.view(np.int64)
 
 
 def _fingerprints(owners: Ints, hashes: Ints, count: int) -> Ints:
@@ -153,12 +154,13 @@ def _same_runs(case: Case) -> Iterator[Instance]:
     telling, step = _telling(cells)
     used = np.zeros(cells.count, dtype=bool)
     used[telling] = True
-    values = np.flatnonzero(used[cells.value_cell])
-    cell, run, count = cells.value_cell[values], cells.value_run[values], len(labels.runs)
+    counted, count = used[cells.value_cell], len(labels.runs)
     item, _ = group(cells["metric"], cells["target"], cells["workload"])
-    prints = _fingerprints(run, _scrambled(cells.values[values], item[cell]), count)
-    surprise = -np.log(_odds(step))
-    distinctive = np.bincount(run, surprise[cell], count) > -np.log(UNLIKELY_RUN)
+    hashes = _scrambled(cells.values, item[cells.value_cell])[counted]
+    run = cells.value_run[counted]
+    prints = _fingerprints(run, hashes, count)
+    surprise = -np.log(_odds(step))[cells.value_cell[counted]]
+    distinctive = np.bincount(run, surprise, count) > -np.log(UNLIKELY_RUN)
     runs = np.flatnonzero(distinctive & (tally(run, count) >= FEWEST_VALUES))
     runs = runs[tally(prints[runs], count)[prints[runs]] > 1]
     state, load = labels.of_run["state"], labels.of_run["load"]
