@@ -1,7 +1,8 @@
-import gc
 from importlib import import_module
 
 from django.apps import AppConfig
+
+from benchsite import memory
 
 
 class BenchsiteConfig(AppConfig):
@@ -10,5 +11,4 @@ class BenchsiteConfig(AppConfig):
     def ready(self) -> None:
         # Not in __init__.py, which would make `benchsite parse` load Celery.
         import_module("benchsite.celery")
-        # At the default of 700, a large file's values would be searched for cycles again and again.
-        gc.set_threshold(50_000)
+        memory.tune()

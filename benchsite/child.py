@@ -3,7 +3,6 @@
 A plain subprocess, because multiprocessing cannot start one from a Celery pool process.
 """
 
-import gc
 import os
 import pickle
 import subprocess
@@ -15,6 +14,8 @@ from collections.abc import Callable
 from typing import IO, Any, TypeVar
 
 from django.conf import settings
+
+from benchsite.memory import tune
 
 T = TypeVar("T")
 Outcome = tuple[Any, Exception | None]
@@ -37,7 +38,10 @@ def run_in_child(
     """Call a module-level function that needs no database. Its exceptions are raised here.
 
     `heartbeat` is called every second, with what the function last gave to `tell_progress`.
+    Within a child it is an ordinary call.
     """
+    if _to_parent:
+        return function(*arguments)
     child = subprocess.Popen(
         [
             sys.executable,
@@ -114,7 +118,7 @@ def _work(memory: int) -> None:
     global _to_parent
     with open(os.dup(1), "wb") as _to_parent:
         os.dup2(2, 1)  # Anything printed must stay out of the answer.
-        gc.set_threshold(50_000)  # As in the server.
+        tune()
         function, arguments = pickle.load(sys.stdin.buffer)
         if sys.platform != "win32":
             threading.Thread(target=_end_with_parent, daemon=True).start()

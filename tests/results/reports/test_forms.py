@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import cache
 
 import pytest
-import typst
 from PIL import Image
 from pypdf import PdfReader
 
@@ -148,9 +147,7 @@ def test_a_bound_is_a_number_that_shows_its_sign():
 
 
 def test_a_missing_font_is_said_on_page_one(monkeypatch):
-    bundled = typst.Fonts(include_system_fonts=False)
-    monkeypatch.setattr(pdf, "_fonts", lambda: bundled)
-    monkeypatch.setattr(pdf, "_families", lambda: ["Libertinus Serif"])
+    monkeypatch.setattr(pdf, "SYSTEM_FONTS", False)
 
     def first_page(name):
         report = build_report(Study().pair(100, 90, on=name).analysis(), BRIEF)
