@@ -9,7 +9,11 @@ api: list[URLPattern | URLResolver] = [
     path("schema/", OpenApiDocument.as_view(), name="schema"),
     path(
         "docs/",
-        SpectacularSwaggerSplitView.as_view(url_name="api:schema", authentication_classes=[]),
+        SpectacularSwaggerSplitView.as_view(
+            url_name="api:schema",
+            template_name="frontend/api_reference.html",
+            authentication_classes=[],
+        ),
         name="docs",
     ),
 ]
