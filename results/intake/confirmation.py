@@ -10,7 +10,7 @@ from results.names import key_of
 from results.parsers.errors import NeedsInput, Question
 from results.parsers.model import Labels, Run
 
-_WANTED = {"host": "which host it was measured on", "state": "its state (Pre, Post ...)"}
+_WANTED = {"host": "which host it was measured on", "state": "which state (Pre, Post ...) it is of"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +22,7 @@ def require_labels(upload: Upload, runs: Sequence[Run], labels: Sequence[Labels]
     in_file = [k for k in ("host", "state", "load") if all(getattr(own, k) for own in labels)]
     missing = [kind for kind in _WANTED if kind not in in_file and not getattr(upload, kind)]
     if missing:
-        text = f"The file does not say {' and '.join(map(_WANTED.__getitem__, missing))}."
+        text = f"The file does not say {', or '.join(map(_WANTED.__getitem__, missing))}."
         text += " Add the label."
     elif _path_may_know_better(upload, in_file):
         text = "It came in a folder, whose names may hold its labels. Confirm them."
