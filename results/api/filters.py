@@ -21,6 +21,10 @@ def filter_set(model: Any, *plain: str, **declared: Any) -> Any:
     return type(f"{model.__name__}Filter", (filters.FilterSet,), {"Meta": meta, **declared})
 
 
+def _by_id(field: str) -> Any:
+    return filters.NumberFilter(field, min_value=0, max_value=2**63 - 1, decimal_places=0)
+
+
 def _placed(run: str = "") -> dict[str, Any]:
     paths = {
         "host": "host",
@@ -29,7 +33,7 @@ def _placed(run: str = "") -> dict[str, Any]:
         "load": "condition__load",
     }
     return {name: NameFilter(run + path) for name, path in paths.items()} | {
-        "upload": filters.NumberFilter(f"{run}upload", max_value=2**63 - 1),
+        "upload": _by_id(f"{run}upload"),
         "excluded": filters.BooleanFilter(f"{run}excluded"),
     }
 
@@ -40,7 +44,7 @@ MetricFilter = filter_set(Metric, "tool", "key", "better", "category", "kind", "
 RunFilter = filter_set(Run, "tool", **_placed())
 MeasurementFilter = filter_set(
     Measurement,
-    run=filters.NumberFilter("run", max_value=2**63 - 1),
+    run=_by_id("run"),
     metric=filters.CharFilter("metric__key"),
     tool=filters.CharFilter("metric__tool"),
     target=NameFilter("target"),
@@ -51,6 +55,6 @@ UploadFilter = filter_set(
     "status",
     "tool",
     "sha256",
-    archive=filters.NumberFilter("archive", max_value=2**63 - 1),
+    archive=_by_id("archive"),
     **{name: NameFilter(name) for name in ("host", "guest", "state", "load", "target")},
 )

@@ -29,7 +29,7 @@ class Schema(AutoSchema):
             schema["items"] = append_meta(schema["items"], {"nullable": True})
         return schema
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         """What the base views say of themselves is for their subclasses' authors."""
         bases = [each for each in type(self.view).__mro__ if each.__module__ == "results.api.base"]
         description = super().get_description()

@@ -126,6 +126,8 @@ class Trial:
         upload = self._send_raw(table(3, rows)).json()
         with filled(self.disk):
             time.sleep(20)
+            if not isinstance(self.portal, TeamPortal):  # There the values go to another disk.
+                assert self.api.json(f"uploads/{upload['id']}/")["status"] in ("queued", "parsing")
         upload = self.api.settled(upload["id"])
         assert (upload["status"], upload["value_count"]) == ("parsed", rows), upload
 

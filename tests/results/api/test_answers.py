@@ -62,6 +62,12 @@ def test_filters_take_names_in_any_case(api, hyperv):
     assert len(rows(api, hyperv, "metrics/?role=headline")) == 2
 
 
+@pytest.mark.parametrize("query", ["runs/?upload", "measurements/?run", "uploads/?archive"])
+def test_a_number_that_can_be_no_id_is_refused(api, study, query):
+    for number in (-(10**19), 1.5):
+        assert api.get(f"/api/v1/studies/{study.slug}/{query}={number}").status_code == 400
+
+
 def test_an_unknown_state_is_refused_by_name(api, hyperv):
     response = api.get(f"/api/v1/studies/{hyperv.slug}/comparison/?candidate=Later")
     assert response.status_code == 400
