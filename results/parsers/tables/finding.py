@@ -135,7 +135,7 @@ def _in_text(document: Document, is_header: IsHeader, within_data: bool) -> Iter
         for delimiter, names in line.splits:
             if is_header(names):
                 above = [Row(one.number, split(one.text, delimiter)) for one in lines[:index]]
-                yield TextTable(document, line.number, above, delimiter)
+                yield TextTable(document, line.number, above, delimiter, is_header)
 
 
 def _mark_data(lines: list[_Line]) -> None:

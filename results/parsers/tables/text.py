@@ -2,13 +2,13 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import islice
 
 from results.parsers.document import Document
 from results.parsers.errors import ParseError
-from results.parsers.tables.table import Row, Table
+from results.parsers.tables.table import Row, Table, fold
 from results.parsers.terminal import plain
 
 ALIGNED = "  "  # Columns lined up with runs of blanks, as in a console or an e-mail.
@@ -26,15 +26,27 @@ def split(line: str, delimiter: str) -> list[str]:
 
 
 class TextTable(Table):
-    def __init__(self, document: Document, line: int, above: list[Row], delimiter: str) -> None:
+    def __init__(
+        self,
+        document: Document,
+        line: int,
+        above: list[Row],
+        delimiter: str,
+        is_header: Callable[[list[str]], bool] | None = None,
+    ) -> None:
         super().__init__(document, line, above)
+        self._is_header = is_header
         self.delimiter = delimiter
         # The line that ends the file without a line end or a closing quote, once it is reached.
         self.open_line = 0
 
     @cached_property
     def header(self) -> list[str]:
-        return next(self._split_from_header(), Row(self.line, [""])).cells
+        row = next(self._split_from_header(), Row(self.line, [""]))
+        # The search for it joins lines by counting quotes, which a stray one misleads.
+        if self._is_header and not self._is_header(list(map(fold, row.cells))):
+            raise self.error(row, None, "the header has a stray quote or line break. Remove it.")
+        return row.cells
 
     def records(self) -> Iterator[Row]:
         width = len(self.header)

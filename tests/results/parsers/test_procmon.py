@@ -41,3 +41,9 @@ def test_an_export_without_durations_says_how_to_add_them():
 def test_a_summary_does_not_count_its_total_twice(total):
     text = f'Registry Time,Total Events,Path\n{total}1.5,"1,150",HKLM\n0.25,50,HKCU\n'
     assert totals(parse_text(text)) == {"registry_time": 1.75, "registry_events": 1200}
+
+
+def test_a_stray_quote_that_breaks_the_header_over_two_lines_is_named():
+    text = edited(LOGON, ('"Time of Day",', 'Time of Day"\n,'))
+    with pytest.raises(ParseError, match="Line 1: the header has a stray quote"):
+        parse_text(text)
