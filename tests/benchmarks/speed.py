@@ -6,7 +6,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from tests.benchmarks import fleet, peers
+from tests.benchmarks import browsing, fleet, peers
 from tests.benchmarks.workbench import Workbench, peak_megabytes
 from tests.stack.portal import Portal, TeamPortal
 from tests.stack.services import Postgres, Redis
@@ -59,11 +59,14 @@ def report(ours, theirs, team):
 
 def report_growth(portal, ours):
     with peak_megabytes(portal) as peaks:
-        larger, _ = measure(portal, list(fleet.runs(500)))
+        larger, bench = measure(portal, list(fleet.runs(500)))
+        visits = browsing.visit_pages(portal, bench.slug)
     for work, seconds in larger.items():
         growth, most = seconds / ours[work], 1.5 if work.startswith("compare") else 12
         line = f"  ten times the size: {work:22} {seconds:8.3f} s  x {growth:.2f}"
         print(f"{line}  (at most {most}: {verdict(growth <= most)})")
+    for path, (seconds, elements) in visits.items():
+        print(f"  in Chromium: /{path:30} {seconds:6.2f} s  {elements:7,} elements")
     print(f"  peak MB: {dict(peaks)}  (at most 500: {verdict(max(peaks.values()) <= 500)})")
 
 
