@@ -44,6 +44,6 @@ def test_a_summary_does_not_count_its_total_twice(total):
 
 
 def test_a_stray_quote_that_breaks_the_header_over_two_lines_is_named():
-    text = edited(LOGON, ('"Time of Day",', 'Time of Day"\n,'))
+    text = edited(LOGON, ('"Process Name"', 'Process"\nName"'))
     with pytest.raises(ParseError, match="Line 1: the header has a stray quote"):
         parse_text(text)
