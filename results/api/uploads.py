@@ -78,9 +78,6 @@ class UploadSerializer(serializers.ModelSerializer[Upload]):
         return shown | {"status": status}
 
 
-_RECEIPT = UploadSerializer()  # Building its fields anew would be a tenth of an upload's cost.
-
-
 class LabelsSerializer(serializers.Serializer[Any]):
     host = optional_label()
     guest = optional_label()
@@ -105,6 +102,10 @@ class NewUploadSerializer(UploadQuerySerializer):
 
 class UploadChangeSerializer(LabelsSerializer):
     answers = serializers.DictField(required=False, help_text="By the question's code.")
+
+
+# Building their fields anew would be a seventh of an upload's cost.
+_RAW_QUERY, _RECEIPT = UploadQuerySerializer(), UploadSerializer()
 
 
 class UploadList(StudyView, generics.ListAPIView[Upload]):
@@ -151,7 +152,7 @@ class UploadList(StudyView, generics.ListAPIView[Upload]):
         if request.content_type.startswith("multipart/"):
             fields = self.validated(NewUploadSerializer, query | request.data.dict())  # type: ignore[attr-defined]
             return fields["file"], fields
-        fields = self.validated(UploadQuerySerializer, query)
+        fields = _RAW_QUERY.run_validation(query)
         if "filename" not in fields:
             raise Refusal(
                 "Send the file as the multipart field 'file', or as the body with ?filename=NAME.",

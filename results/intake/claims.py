@@ -21,10 +21,18 @@ MOST_TOGETHER = 25
 SMALL_BYTES = 2**16
 _SWEEP_BATCH = 900
 _TURN_SECONDS = 2
+_PAUSE_SECONDS = 0.06  # A gap this long between two files ends a burst.
 
 # Small and never tried, so that a file which stops its worker is read alone the next time.
 _SOCIABLE = Q(size__lte=SMALL_BYTES, attempts=0, parsed_at=None, due_at__isnull=False)
 _QUEUED = Compiled(lambda pk: Upload.objects.filter(pk=pk, status=Status.QUEUED))
+_WAITING = Compiled(
+    lambda study: (
+        Upload.objects.filter(_SOCIABLE, study=study, status=Status.QUEUED)
+        .order_by("id")
+        .values("id")[:MOST_TOGETHER]
+    )
+)
 _STUDY = Compiled(lambda pk: Study.objects.filter(pk=pk))
 
 
@@ -33,16 +41,12 @@ def claim_one(upload_id: int) -> Upload | None:
 
 
 def claim_with_others(upload_id: int, gather_seconds: float) -> list[Upload]:
-    """For a small file, the study's oldest small ones. With a long backlog it is not among them.
-
-    Waits until the file is `gather_seconds` old, so that more of a burst can arrive.
-    """
+    """For a small file, the study's oldest small ones. With a long backlog it is not among them."""
     for upload in _QUEUED.models(upload_id):
-        if upload.size > SMALL_BYTES or upload.attempts or upload.parsed_at:
+        if upload.size > SMALL_BYTES or upload.attempts or upload.parsed_at or not upload.due_at:
             return _claim(Q(pk=upload_id), wait=True)
-        age = (timezone.now() - upload.created_at).total_seconds()
-        time.sleep(min(max(gather_seconds - age, 0), gather_seconds))
-        return _claim(_SOCIABLE & Q(study=upload.study_id), wait=False)
+        if _gather(upload, gather_seconds):
+            return _claim(_SOCIABLE & Q(study=upload.study_id), wait=False)
     return []
 
 
@@ -91,6 +95,21 @@ def release_overdue() -> list[Upload]:
 
 def end_leases() -> None:
     Upload.objects.filter(due_at__isnull=False).update(due_at=timezone.now())
+
+
+def _gather(upload: Upload, most_seconds: float) -> bool:
+    """Wait while more files keep arriving. False if another worker takes this one meanwhile."""
+    age = (timezone.now() - upload.created_at).total_seconds()
+    earlier = [(upload.pk,)]
+    for _ in range(round((most_seconds - max(age, 0)) / _PAUSE_SECONDS)):
+        time.sleep(_PAUSE_SECONDS)
+        waiting = _WAITING.rows(upload.study_id)
+        if len(waiting) >= MOST_TOGETHER or waiting == earlier:
+            break
+        if (upload.pk,) not in waiting:
+            return False
+        earlier = waiting
+    return True
 
 
 def _claim(wanted: Q, *, wait: bool) -> list[Upload]:

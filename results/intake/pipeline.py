@@ -32,7 +32,7 @@ from results.services.studies import adding, changing
 from results.services.uploads import UNFINISHED
 
 logger = logging.getLogger(__name__)
-GATHER_SECONDS = 0.15
+GATHER_SECONDS = 0.5
 _LEAVES_MEMORY_BYTES = 2**20
 Status = Upload.Status
 _SETTLED = {"claim": None, "due_at": None, "rereading": False}

@@ -1,11 +1,13 @@
 """Small files that arrive together are written together, and end as each would alone."""
 
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 from django.db import connection
 from django.http import Http404
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from results.intake import claims, pipeline
 from results.models import Measurement, Run, Study, Upload
@@ -115,6 +117,18 @@ def test_a_message_for_the_last_of_a_backlog_reads_up_to_it(study, monkeypatch):
     uploads = [queue(study, score(value)) for value in range(7)]
     together(uploads[4])
     assert statuses(study) == ["parsed"] * 6 + ["queued"]
+
+
+@pytest.mark.parametrize(("arrivals", "claimed"), [(0, 1), (3, 4), (99, 11)])
+def test_a_worker_waits_while_files_keep_coming_but_not_for_ever(
+    study, monkeypatch, arrivals, claimed
+):
+    first, coming = queue(study, score(0)), list(range(1, arrivals + 1))
+    Upload.objects.update(created_at=timezone.now() + timedelta(hours=1))  # Another's clock.
+    monkeypatch.setattr(
+        claims.time, "sleep", lambda _: coming and queue(study, score(coming.pop()))
+    )
+    assert len(claims.claim_with_others(first.pk, gather_seconds=0.6)) == claimed
 
 
 def test_a_faster_worker_does_not_make_a_later_state_the_baseline(study, monkeypatch):
