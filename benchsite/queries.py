@@ -1,10 +1,10 @@
-"""Look-ups that every upload or page makes. Compiling one costs the ORM more than running it."""
+"""Queries that every upload or page makes. Compiling one costs the ORM more than running it."""
 
 from collections.abc import Callable
 from functools import cache
 from typing import Any, Generic, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Expression, Model, QuerySet
 
 M = TypeVar("M", bound=Model)
@@ -57,3 +57,32 @@ class Compiled(Generic[M]):
 
     def rows(self, *arguments: int | str) -> list[tuple[Any, ...]]:
         return self._statement(len(arguments)).run(arguments)
+
+
+def insert(row: Model) -> None:
+    """Like `row.save()` for a new row, but without signals."""
+    if not connection.features.can_return_columns_from_insert:
+        row.save()
+        return
+    fields: list[Any] = [field for field in row._meta.concrete_fields if not field.primary_key]
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    slots = ", ".join(["%s"] * len(fields))
+    sql = f'INSERT INTO "{row._meta.db_table}" ({columns}) VALUES ({slots}) RETURNING id'
+    with connection.cursor() as cursor:
+        cursor.execute(sql, _prepared({field: field.pre_save(row, True) for field in fields}))
+        [(row.pk,)] = cursor.fetchall()
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+
+
+def update(row: Model, **values: Any) -> None:
+    """Like `filter(pk=row.pk).update(**values)`, for plain values."""
+    by_field: dict[Any, Any] = {row._meta.get_field(name): each for name, each in values.items()}
+    assignments = ", ".join(f'"{field.column}" = %s' for field in by_field)
+    sql = f'UPDATE "{row._meta.db_table}" SET {assignments} WHERE id = %s'
+    with connection.cursor() as cursor:
+        cursor.execute(sql, [*_prepared(by_field), row.pk])
+
+
+def _prepared(values: dict[Any, Any]) -> list[Any]:
+    database = connections[DEFAULT_DB_ALIAS]
+    return [field.get_db_prep_save(value, database) for field, value in values.items()]

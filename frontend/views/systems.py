@@ -16,7 +16,8 @@ from results.selectors.analyses import analysis_of
 from results.selectors.dataset import system_key, systems_of
 
 ROWS_PER_PAGE = 250
-MOST_CELLS = 4000
+MOST_COLUMNS = 50
+MOST_CELLS = 1000
 
 
 @study_view()
@@ -70,7 +71,12 @@ def _condition(request: HttpRequest, study: Study, context: dict[str, Any]) -> H
         names = [system.name for system in table.systems]
         rows = consolidated_table(names, names * has_deltas, table.rows)
         return csv_response(f"{study.slug}-{table.condition.label}", *rows)
-    per_page = max(min(ROWS_PER_PAGE, MOST_CELLS // max(len(table.systems), 1)), 10)
+    groups = Paginator(table.systems, MOST_COLUMNS)
+    group = groups.get_page(request.GET.get("group"))
+    if group.has_other_pages():
+        keys = [system.key for system in group]
+        table = analysis.condition_table(table.condition.state, table.condition.load, keys)
+    per_page = min(ROWS_PER_PAGE, MOST_CELLS // max(len(table.systems), 1))
     return render_analysis(
         request,
         study,
@@ -80,6 +86,8 @@ def _condition(request: HttpRequest, study: Study, context: dict[str, Any]) -> H
         page=Paginator(table.rows, per_page).get_page(request.GET.get("page")),
         baseline=analysis.dataset.baseline,
         has_deltas=has_deltas,
+        group=group,
+        groups=[(each.number, each[0].name, each[-1].name) for each in groups if each],
         **context,
     )
 

@@ -41,6 +41,7 @@ def positions(ids: Sequence[int], column: NDArray[np.integer]) -> Ints:
 class Labels:
     def __init__(self, dataset: Dataset) -> None:
         self.systems = dataset.systems
+        self.system_places = {system.key: place for place, system in enumerate(self.systems)}
         self.states = dataset.states
         self.loads = dataset.loads
         self.target_ids = [NONE, *(key for key in dataset.targets if key != NONE)]
@@ -73,7 +74,7 @@ class Labels:
         choices: Mapping[str, Sequence[str]] = {
             "state": self.states,
             "load": self.loads,
-            "system": [system.key for system in self.systems],
+            "system": list(self.system_places),
             "target": [target or "" for target in self.targets],
         }
         if axis not in choices:

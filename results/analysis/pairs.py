@@ -1,5 +1,7 @@
 """Every pair between two sides, measured and judged as columns."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from results.analysis import statistics
@@ -63,6 +65,17 @@ class Pairs:
 
     def matching(self, where: Filter) -> Flags:
         return self.cells.labels.matching(where, self.columns, ignore=[self.sides.axis])
+
+    def selected(self, where: Filter) -> Ints:
+        """The matching rows. One system's lie together, so the rest of a fleet is not searched."""
+        if not isinstance(where.system, str) or self.sides.axis == "system":
+            return np.flatnonzero(self.matching(where))
+        labels = self.cells.labels
+        system = labels.system_places.get(where.system, ABSENT)
+        first, last = self["system"].searchsorted((system, system + 1))
+        own = {name: column[first:last] for name, column in self.columns.items()}
+        passed = labels.matching(replace(where, system=None), own, ignore=[self.sides.axis])
+        return np.flatnonzero(passed) + int(first)
 
     def with_verdict(self, rows: Ints, wanted: str | tuple[str, ...] | None) -> Ints:
         return rows if wanted is None else rows[among(VERDICTS, wanted)[self.verdict[rows]]]

@@ -189,7 +189,7 @@ def _pair_notes(pairs: Pairs, row: int, needed: int | None) -> Iterator[str]:
 
 def build_comparison(pairs: Pairs, where: Filter, order: Order) -> Comparison:
     (baseline, candidate), threshold = pairs.side_names, pairs.cells.threshold
-    selected = np.flatnonzero(pairs.matching(where))
+    selected = pairs.selected(where)
     shown = pairs.with_verdict(selected, where.verdict)
     if order == "worst":
         shown = pairs.worst_first(shown)

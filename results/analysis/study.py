@@ -180,10 +180,14 @@ class Analysis:
         position = self._labels.position("system", system)
         return tables.system_table(self._deltas(), position, self.dataset.baseline)
 
-    def condition_table(self, state: str, load: str) -> ConditionTable:
+    def condition_table(
+        self, state: str, load: str, systems: Collection[str] | None = None
+    ) -> ConditionTable:
+        """Of all systems, or of those with these keys."""
         position = self._labels.position
+        places = None if systems is None else [position("system", key) for key in systems]
         return tables.condition_table(
-            self._deltas(), position("state", state), position("load", load)
+            self._deltas(), position("state", state), position("load", load), places
         )
 
     def capacity(self, inputs: CapacityInputs | None = None) -> Capacity:

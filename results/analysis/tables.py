@@ -121,9 +121,13 @@ def system_table(deltas: Deltas, system: int, baseline: str | None) -> SystemTab
     )
 
 
-def condition_table(deltas: Deltas, state: int, load: int) -> ConditionTable:
+def condition_table(
+    deltas: Deltas, state: int, load: int, systems: Sequence[int] | None = None
+) -> ConditionTable:
     cells, labels = deltas.cells, deltas.cells.labels
     chosen = np.flatnonzero((cells["state"] == state) & (cells["load"] == load))
+    if systems is not None:
+        chosen = chosen[np.isin(cells["system"][chosen], systems)]
     column, sample = group(cells["system"][chosen])
     grid = Grid(deltas, *lay_out(deltas, chosen, column), range(len(sample)))
     return ConditionTable(

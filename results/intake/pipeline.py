@@ -12,7 +12,7 @@ from django.dispatch import receiver
 from django.http import Http404
 from django.utils import timezone
 
-from benchsite import doorbell, logs, memory
+from benchsite import doorbell, logs, memory, queries
 from benchsite.child import ChildDied, ChildFailed, run_in_child
 from benchsite.errors import Refusal
 from benchsite.leases import renewing
@@ -192,12 +192,14 @@ def _write(readings: _Readings) -> dict[Upload, int]:
 
 
 def _write_one(upload: Upload, reading: Reading, lookups: Lookups) -> int:
+    """For an upload whose row is locked, and still claimed."""
     if isinstance(reading, SavedMappingReading):
         check_saved_mapping(upload, reading.parsed.runs)
         # Its own copy outlives the saved mapping.
         still_claimed(upload).update(answers=upload.answers | {"mapping": reading.mapping})
     written = write_results(upload, reading.parsed, reading.parser.id, lookups)
-    still_claimed(upload).update(
+    queries.update(
+        upload,
         status=Status.PARSED,
         tool=storable(reading.parsed.tool),
         parser=reading.parser.id,

@@ -12,7 +12,7 @@ from django.utils.text import slugify
 
 from benchsite.accounts.models import User
 from benchsite.errors import Refusal
-from benchsite.queries import Compiled
+from benchsite.queries import Compiled, insert
 from results.models import Activity, Membership, Role, State, Study
 from results.names import key_of, storable, tidy
 
@@ -77,7 +77,7 @@ def _revise(study: Study) -> None:
 
 def record(study: Study, actor: User | None, verb: str, text: str) -> None:
     name = str(actor) if actor else "Benchsite"
-    Activity.objects.create(study=study, actor=name, verb=verb, text=storable(text))
+    insert(Activity(study=study, actor=name, verb=verb, text=storable(text)))
 
 
 @transaction.atomic

@@ -21,7 +21,7 @@ from benchsite.accounts.models import User
 from benchsite.doorbell import ring
 from benchsite.errors import Refusal, too_large
 from benchsite.faults import is_disk_full
-from benchsite.queries import Compiled
+from benchsite.queries import Compiled, insert
 from results.importing import archives
 from results.intake.documents import document_of
 from results.models import Study, Upload
@@ -95,7 +95,7 @@ def upload_create(
             if answers and _is_open_to(earlier, answers):
                 upload_answer(upload=earlier, actor=actor, answers=answers)
             return earlier, False
-        upload.save()
+        insert(upload)
         record(study, actor, "uploaded", f"{upload} ({labels})")
         ring_for(upload)
     logger.info("upload=%s stored: %s bytes", upload.pk, upload.size)

@@ -172,3 +172,16 @@ def test_users_text_stays_text_in_pages_charts_and_csv(pages, study, page):
     cells = [cell for row in csv.reader(io.StringIO(download)) for cell in row]
     assert "'=1+1 <b>x</b>" in cells
     assert not any(cell.startswith("=") for cell in cells)
+
+
+def test_a_fleets_table_of_one_condition_shows_its_systems_in_groups(pages, study):
+    rows = (f"pc-{n:02},Pre,Score,{1000 + n}\n" for n in range(60))
+    add(study, "host,state,metric,value\n" + "".join(rows))
+    path = "systems/?state=Pre&load=Idle"
+
+    def shown(page):
+        return re.findall(r">1,0(\d\d)</td>", html(pages, study, page))
+
+    assert shown(path) + shown(f"{path}&group=2") == [f"{n:02}" for n in range(60)]
+    assert len(shown(path)) == 50
+    assert "pc-50 to pc-59" in html(pages, study, path)

@@ -4,7 +4,6 @@ import hashlib
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import starmap
 from operator import attrgetter
 from typing import Any, NamedTuple, get_args
 
@@ -65,6 +64,7 @@ class _Meaning(NamedTuple):
     stated: tuple[tuple[str, Any], ...]
     target: str
     workload: Workload | None
+    identity: _Identity
 
 
 @dataclass(slots=True)
@@ -95,7 +95,7 @@ class TypedValues:
 
     def __init__(self) -> None:
         self.warnings: dict[str, None] = {}
-        self._spellings: dict[tuple[str, ...], str] = {}
+        self._spellings: dict[str, str] = {}
         self._places: dict[Labels, _Place] = {}
         self._typed_places: dict[Texts, _Place] = {}
         self._subjects: dict[tuple[Texts, str], Subject] = {}
@@ -142,11 +142,11 @@ class TypedValues:
         if (about, suffix) in self._subjects:
             return self._subjects[about, suffix]
         meaning = _meaning(self._spelled(SUBJECT, about), suffix)
-        if meaning.warning:
-            self.warnings[meaning.warning] = None
-        identity, target, workload = _identity(meaning.metric), meaning.target, meaning.workload
+        _, scale, warning, _, target, workload, identity = meaning
+        if warning:
+            self.warnings[warning] = None
         cell = self._cells.setdefault((identity, target, workload), len(self._cells))
-        subject = Subject(self._as_stated(identity, meaning), meaning.scale, target, workload, cell)
+        subject = Subject(self._as_stated(identity, meaning), scale, target, workload, cell)
         return self._subjects.setdefault((about, suffix), subject)
 
     def _as_stated(self, identity: _Identity, meaning: _Meaning) -> MetricSpec:
@@ -179,20 +179,22 @@ class TypedValues:
 
     def _spelled(self, names: tuple[str, ...], texts: Texts) -> tuple[str, ...]:
         """The first spelling of a label stands for all."""
-        return tuple(starmap(self._spellings.setdefault, _spellings(names, texts)))
+        spelled, keys = _spellings(names, texts)
+        return tuple(map(self._spellings.setdefault, keys, spelled))
 
 
 @lru_cache(_REMEMBERED)
-def _spellings(names: tuple[str, ...], texts: Texts) -> list[tuple[tuple[str, ...], str]]:
-    return list(map(_spelling, names, texts))
+def _spellings(names: tuple[str, ...], texts: Texts) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    keys, spelled = zip(*map(_spelling, names, texts), strict=True)
+    return spelled, keys
 
 
-def _spelling(name: str, text: str | None) -> tuple[tuple[str, ...], str]:
+def _spelling(name: str, text: str | None) -> tuple[str, str]:
     """What all spellings of this label share, and this one. In a unit, case has a meaning."""
     text = tidy(text or "")
     if len(text) > _LONGEST_LABEL:
         raise ValueError(f"the {name} is over {_LONGEST_LABEL} characters long. Shorten it.")
-    return ((text,) if name == "unit" and units.known_unit(text) else (name, fold(text))), text
+    return f":{text}" if name == "unit" and units.known_unit(text) else f"{name}:{fold(text)}", text
 
 
 @lru_cache(_REMEMBERED)
@@ -204,7 +206,8 @@ def _meaning(about: tuple[str, ...], suffix: str) -> _Meaning:
     metric, scale, warning = catalogue.resolve(texts["tool"], texts["metric"], unit)
     stated: dict[str, Any] = {name: choice(name, texts[name]) for name in CHOICES if texts[name]}
     metric, workload = replace(metric, **stated), typed_workload(texts["workload"])
-    return _Meaning(metric, scale, warning, tuple(stated.items()), texts["target"], workload)
+    said = tuple(stated.items())
+    return _Meaning(metric, scale, warning, said, texts["target"], workload, _identity(metric))
 
 
 def _identity(metric: MetricSpec) -> _Identity:

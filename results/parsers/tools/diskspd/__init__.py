@@ -20,7 +20,8 @@ _CAUSE = re.compile(r"^[ \t]*+((?:Error opening|error during|Could not create) .
 
 def detect(document: Document) -> bool:
     head = unquoted(document.head)
-    return xml_report.detect(head) or text_report.detect(head) or bool(_FAILURE.search(head))
+    has_failed = ("I/O requests" in head or "interrupted" in head) and bool(_FAILURE.search(head))
+    return has_failed or xml_report.detect(head) or text_report.detect(head)
 
 
 def parse(document: Document) -> ParsedFile:

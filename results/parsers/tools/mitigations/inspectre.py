@@ -12,7 +12,7 @@ _STATES = {"yes": "mitigated", "no": "vulnerable"}
 
 
 def detect(document: Document) -> bool:
-    return bool(_VERDICT.search(document.head))
+    return "protected:" in document.head.lower() and bool(_VERDICT.search(document.head))
 
 
 def parse(document: Document) -> ParsedFile:
