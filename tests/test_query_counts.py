@@ -33,7 +33,7 @@ LISTS = {
     "summary/": 14,
     "findings/": 15,
 }
-INTAKE = {"receiving": 9, "reading": 16}
+INTAKE = {"receiving": 10, "reading": 16}
 
 
 def table(metrics, runs, level=100):

@@ -8,45 +8,43 @@ from datetime import timedelta
 from django.conf import settings
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
+from django.http import Http404
 from django.utils import timezone
 
 from benchsite import doorbell
 from benchsite.queries import Compiled
+from results.intake import bursts
 from results.models import Study, Upload
+from results.services.studies import admitting
 from results.services.uploads import next_check, ring_for
 
 Status = Upload.Status
 MAX_ATTEMPTS = 3
-MOST_TOGETHER = 25
-SMALL_BYTES = 2**16
 _SWEEP_BATCH = 900
 _TURN_SECONDS = 2
-_PAUSE_SECONDS = 0.06  # A gap this long between two files ends a burst.
-
-# Small and never tried, so that a file which stops its worker is read alone the next time.
-_SOCIABLE = Q(size__lte=SMALL_BYTES, attempts=0, parsed_at=None, due_at__isnull=False)
 _QUEUED = Compiled(lambda pk: Upload.objects.filter(pk=pk, status=Status.QUEUED))
-_WAITING = Compiled(
-    lambda study: (
-        Upload.objects.filter(_SOCIABLE, study=study, status=Status.QUEUED)
-        .order_by("id")
-        .values("id")[:MOST_TOGETHER]
-    )
-)
 _STUDY = Compiled(lambda pk: Study.objects.filter(pk=pk))
 
 
 def claim_one(upload_id: int) -> Upload | None:
-    return next(iter(_claim(Q(pk=upload_id), wait=True)), None)
+    with transaction.atomic():
+        uploads = _claim(Q(pk=upload_id), skip_locked=False)
+    return next(iter(_with_study(uploads)), None)
 
 
 def claim_with_others(upload_id: int, gather_seconds: float) -> list[Upload]:
     """For a small file, the study's oldest small ones. With a long backlog it is not among them."""
     for upload in _QUEUED.models(upload_id):
-        if upload.size > SMALL_BYTES or upload.attempts or upload.parsed_at or not upload.due_at:
-            return _claim(Q(pk=upload_id), wait=True)
-        if _gather(upload, gather_seconds):
-            return _claim(_SOCIABLE & Q(study=upload.study_id), wait=False)
+        if not bursts.is_sociable(upload):
+            return [alone] if (alone := claim_one(upload_id)) else []
+        if bursts.gather(upload, gather_seconds):
+            # No file is halfway in, counting on this claim. Waiting for rows could deadlock.
+            try:
+                with admitting(Study(pk=upload.study_id)):
+                    uploads = _claim(bursts.SOCIABLE & Q(study=upload.study_id), skip_locked=True)
+            except Http404:
+                return []
+            return _with_study(uploads)
     return []
 
 
@@ -66,7 +64,7 @@ def await_turn(upload: Upload) -> None:
     States and hosts are listed, and a baseline is guessed, in the order in which they are written.
     """
     earlier = Upload.objects.filter(
-        study=upload.study_id, status=Status.PARSING, pk__lt=upload.pk, size__lte=SMALL_BYTES
+        study=upload.study_id, status=Status.PARSING, pk__lt=upload.pk, size__lte=bursts.SMALL_BYTES
     )
     for _ in range(_TURN_SECONDS * 100):
         if not earlier.filter(due_at__gt=next_check() - timedelta(seconds=_TURN_SECONDS)).exists():
@@ -97,34 +95,22 @@ def end_leases() -> None:
     Upload.objects.filter(due_at__isnull=False).update(due_at=timezone.now())
 
 
-def _gather(upload: Upload, most_seconds: float) -> bool:
-    """Wait while more files keep arriving. False if another worker takes this one meanwhile."""
-    age = (timezone.now() - upload.created_at).total_seconds()
-    earlier = [(upload.pk,)]
-    for _ in range(round((most_seconds - max(age, 0)) / _PAUSE_SECONDS)):
-        time.sleep(_PAUSE_SECONDS)
-        waiting = _WAITING.rows(upload.study_id)
-        if len(waiting) >= MOST_TOGETHER or waiting == earlier:
-            break
-        if (upload.pk,) not in waiting:
-            return False
-        earlier = waiting
-    return True
-
-
-def _claim(wanted: Q, *, wait: bool) -> list[Upload]:
-    """Uploads of one study. Waiting for several rows could deadlock, so then it skips them."""
+def _claim(wanted: Q, *, skip_locked: bool) -> list[Upload]:
     queued = Upload.objects.filter(wanted, status=Status.QUEUED).order_by("id")
-    with transaction.atomic():
-        uploads = list(queued.select_for_update(skip_locked=not wait, no_key=True)[:MOST_TOGETHER])
-        if not uploads:
-            return []
-        held = {"status": Status.PARSING, "claim": uuid.uuid4(), "due_at": next_check()}
-        taken = Upload.objects.filter(pk__in=[upload.pk for upload in uploads])
-        taken.update(attempts=F("attempts") + 1, **held)
-    for study in _STUDY.models(uploads[0].study_id):
+    free = queued.select_for_update(skip_locked=skip_locked, no_key=True)
+    uploads = list(free[: bursts.MOST_TOGETHER])
+    held = {"status": Status.PARSING, "claim": uuid.uuid4(), "due_at": next_check()}
+    taken = Upload.objects.filter(pk__in=[upload.pk for upload in uploads])
+    taken.update(attempts=F("attempts") + 1, **held)
+    for upload in uploads:
+        vars(upload).update(held, attempts=upload.attempts + 1)
+    return uploads
+
+
+def _with_study(uploads: list[Upload]) -> list[Upload]:
+    """Read after the claim, since a later change of its reading options takes the claim away."""
+    for study in _STUDY.models(uploads[0].study_id) if uploads else ():
         for upload in uploads:
-            vars(upload).update(held, attempts=upload.attempts + 1)
             upload.study = study
         return uploads
     return []

@@ -23,6 +23,7 @@ from benchsite.errors import Refusal, too_large
 from benchsite.faults import is_disk_full
 from benchsite.queries import Compiled, insert
 from results.importing import archives
+from results.intake.bursts import will_be_taken_along
 from results.intake.documents import document_of
 from results.models import Study, Upload
 from results.models.uploads import StoredFile, stored_name
@@ -95,9 +96,11 @@ def upload_create(
             if answers and _is_open_to(earlier, answers):
                 upload_answer(upload=earlier, actor=actor, answers=answers)
             return earlier, False
+        needs_message = not will_be_taken_along(upload)
         insert(upload)
         record(study, actor, "uploaded", f"{upload} ({labels})")
-        ring_for(upload)
+        if needs_message:
+            ring_for(upload)
     logger.info("upload=%s stored: %s bytes", upload.pk, upload.size)
     return upload, True
 

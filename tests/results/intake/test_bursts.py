@@ -1,5 +1,6 @@
 """Small files that arrive together are written together, and end as each would alone."""
 
+import itertools
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -9,7 +10,8 @@ from django.http import Http404
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from results.intake import claims, pipeline
+from benchsite import doorbell
+from results.intake import bursts, claims, pipeline
 from results.models import Measurement, Run, Study, Upload
 from results.selectors.reports import fingerprint_of
 from results.services.label_edits import label_merge, label_rename
@@ -104,7 +106,7 @@ def test_a_file_that_is_relabelled_meanwhile_drops_out_of_its_burst(study, owner
 
 def test_large_files_and_second_tries_are_read_alone(study):
     first, large, retried = (queue(study, score(value)) for value in (1, 2, 3))
-    Upload.objects.filter(pk=large.pk).update(size=claims.SMALL_BYTES + 1)
+    Upload.objects.filter(pk=large.pk).update(size=bursts.SMALL_BYTES + 1)
     Upload.objects.filter(pk=retried.pk).update(attempts=1)
     assert claims.claim_with_others(first.pk, 0) == [first]
     queue(study, score(4))
@@ -113,7 +115,7 @@ def test_large_files_and_second_tries_are_read_alone(study):
 
 
 def test_a_message_for_the_last_of_a_backlog_reads_up_to_it(study, monkeypatch):
-    monkeypatch.setattr(claims, "MOST_TOGETHER", 2)
+    monkeypatch.setattr(bursts, "MOST_TOGETHER", 2)
     uploads = [queue(study, score(value)) for value in range(7)]
     together(uploads[4])
     assert statuses(study) == ["parsed"] * 6 + ["queued"]
@@ -129,6 +131,22 @@ def test_a_worker_waits_while_files_keep_coming_but_not_for_ever(
         claims.time, "sleep", lambda _: coming and queue(study, score(coming.pop()))
     )
     assert len(claims.claim_with_others(first.pk, gather_seconds=0.6)) == claimed
+
+
+def test_the_messages_that_are_sent_are_enough_for_every_file(
+    study, monkeypatch, django_capture_on_commit_callbacks
+):
+    messages, values = [], itertools.count()
+    monkeypatch.setattr(doorbell, "_send", lambda task, pk, queue: messages.append(pk))
+    # Files that arrive, messages that then wait, and how many of those a worker gets to.
+    for files, waiting, taken in ((1, 1, 1), (25, 1, 1), (28, 4, 1), (2, 3, 3)):
+        with django_capture_on_commit_callbacks(execute=True):
+            for _ in range(files):
+                queue(study, score(next(values)))
+        assert len(messages) == waiting
+        for _ in range(taken):
+            pipeline.process_with_others(messages.pop(0), gather_seconds=0)
+    assert statuses(study) == ["parsed"] * 56
 
 
 def test_a_faster_worker_does_not_make_a_later_state_the_baseline(study, monkeypatch):
