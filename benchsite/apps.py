@@ -2,8 +2,6 @@ from importlib import import_module
 
 from django.apps import AppConfig
 
-from benchsite import memory
-
 
 class BenchsiteConfig(AppConfig):
     name = "benchsite"
@@ -11,4 +9,3 @@ class BenchsiteConfig(AppConfig):
     def ready(self) -> None:
         # Not in __init__.py, which would make `benchsite parse` load Celery.
         import_module("benchsite.celery")
-        memory.tune()

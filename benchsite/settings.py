@@ -6,11 +6,12 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 import environ
 
-from benchsite import environment
+from benchsite import environment, memory
 from benchsite.environment import number
 from benchsite.logs import add_ids
 from benchsite.secret_key import kept_secret_key
 
+memory.tune()
 django_stubs_ext.monkeypatch()
 env = environ.Env()
 MB = 2**20

@@ -258,6 +258,7 @@ def faults_when_archived(walk, name, pattern, rule):
                 yield f"{method} {name} gave {answer.status} on an archived study"
 
 
+@pytest.mark.exhaustive
 def test_every_route_admits_whom_the_table_says(walk, outsider):
     known = rules()
     study_create(actor=outsider, name="Elsewhere")

@@ -15,11 +15,9 @@ from tests.stack.services import Redis
 
 pytestmark = pytest.mark.stack
 FURNISH = """
-from benchsite import schema
 from benchsite.accounts.models import User
 from results.services.studies import study_create
 from tests.furnished import furnish
-schema.upgrade()
 user = User.objects.create_user("furnisher")
 furnish(study_create(actor=user, name="A row of every kind"), user)
 """
@@ -44,9 +42,9 @@ def everything(portal):
 
 
 @pytest.fixture(scope="module")
-def source(tmp_path_factory):
+def source(new_portal):
     """A stopped portal, with a backup of it, and one that was taken while it ran."""
-    portal = Portal(tmp_path_factory.mktemp("source"), env={"PYTHONPATH": str(ROOT)})
+    portal = new_portal(env={"PYTHONPATH": str(ROOT)})
     portal.shell(FURNISH)
     with portal:
         sample.fill(portal)

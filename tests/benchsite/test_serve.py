@@ -28,11 +28,11 @@ print(upload_create(
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def server(new_portal):
     # With a lease of an hour, only noticing the loss at once can get work done in time.
     env = {"BENCHSITE_UPLOAD_LEASE_SECONDS": "3600"}
     env |= {"BENCHSITE_HEAVY_FILE_MB": "1", "BENCHSITE_MAX_FILE_MB": "4"}
-    with Portal(tmp_path_factory.mktemp("server"), env=env) as running:
+    with new_portal(env=env) as running:
         yield running
 
 

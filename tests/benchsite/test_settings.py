@@ -9,8 +9,8 @@ PUBLIC = "https://bench.example.com"
 
 
 @pytest.mark.stack
-def test_behind_tls_the_deployment_check_is_clean_and_plain_http_is_redirected(tmp_path):
-    with Portal(tmp_path, env={"BENCHSITE_URL": PUBLIC}) as portal:
+def test_behind_tls_the_deployment_check_is_clean_and_plain_http_is_redirected(new_portal):
+    with new_portal(env={"BENCHSITE_URL": PUBLIC}) as portal:
         page, host = f"{portal.url}/sign-in/", {"Host": "bench.example.com"}
         plain = requests.get(page, headers=host, allow_redirects=False)
         proxied = host | {"X-Forwarded-Proto": "https"}

@@ -28,7 +28,8 @@ def arrange():
     """Paths by name, and the markup of the pages that a running portal soon leaves behind."""
     client = Client(headers={"Host": "localhost"})
     passing = {"setup": _markup(client, first_use.setup_path())}
-    owner = User.objects.create_superuser("owner")
+    User.objects.update(is_superuser=True, is_staff=True)
+    owner = User.objects.get(username="owner")
     study = furnish(study_create(actor=owner, name="Patch"), owner)
     add_timelines(study)
     paths = {

@@ -7,7 +7,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.stack.browser import new_page
-from tests.stack.portal import ROOT, Portal
+from tests.stack.portal import ROOT
 
 _FURNISH = f"""
 import json, sys
@@ -43,9 +43,8 @@ ERRORS = ("not found", "no such link")
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    portal = Portal(tmp_path_factory.mktemp("portal"))
-    portal.run("migrate")
+def site(new_portal):
+    portal = new_portal()
     paths, passing = json.loads(portal.shell(_FURNISH).splitlines()[-1])
     with portal:
         yield portal, paths, passing

@@ -80,6 +80,7 @@ def paths(study, owner):
     return Rows(study, owner).page_paths()
 
 
+@pytest.mark.exhaustive
 def test_junk_in_any_field_gives_no_server_error(pages, paths):
     pages.raise_request_exception = False
     requests, faults = offered(pages, paths), {}

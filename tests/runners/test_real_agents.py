@@ -11,7 +11,6 @@ import pytest
 from tests.folders import fio_log, zipped
 from tests.intake import FIXTURES
 from tests.runners.machines import ENDLESS, PYTHON, QUICK_PORTAL, TINY, Lab
-from tests.stack.portal import Portal
 from tests.stack.programs import require, wait_for
 
 pytestmark = pytest.mark.stack
@@ -19,9 +18,9 @@ CPU_LOAD = {"host": "HV", "guest": "Noisy", "benchmark": "cpu-load", "settings":
 
 
 @pytest.fixture(scope="module")
-def quick_portal(tmp_path_factory):
+def quick_portal(new_portal):
     require("fio")
-    with Portal(tmp_path_factory.mktemp("portal"), "--local-agent", env=QUICK_PORTAL) as running:
+    with new_portal("--local-agent", env=QUICK_PORTAL) as running:
         yield running
 
 

@@ -3,12 +3,15 @@
 BENCHSITE_TEST_DATABASE=postgresql runs the ordinary tests on a throwaway PostgreSQL.
 """
 
+import json
 import os
+import shutil
 import signal
 from contextlib import ExitStack
 
 import pytest
 from django.conf import settings
+from filelock import FileLock
 from playwright.sync_api import expect
 
 from tests.stack.browser import chromium, new_page
@@ -27,6 +30,8 @@ def pytest_configure():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    if not settings.DATABASES["default"]["ENGINE"].endswith("postgresql"):
+        items[:] = [item for item in items if not item.get_closest_marker("postgresql")]
     for item in items:
         if _STACK_FIXTURES.intersection(item.fixturenames):
             item.add_marker(pytest.mark.stack)
@@ -72,21 +77,45 @@ def django_db_modify_db_settings(request):
 
 
 @pytest.fixture(scope="session")
-def portal(tmp_path_factory):
+def new_portal(tmp_path_factory):
+    """new_portal(*serve_arguments, env=None) gives a stopped portal that has the user "owner".
+
+    Its data folder is a copy of one that all workers share, since migrating takes seconds.
+    """
+    shared = tmp_path_factory.getbasetemp()
+    shared = shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared
+    template, users = Portal(shared / "template"), shared / "template-users.json"
+    with FileLock(shared / "template.lock"):
+        if not users.exists():
+            template.run("migrate")
+            template.token()
+            users.write_text(json.dumps(template.users))
+
+    def make(*arguments, env=None):
+        portal = Portal(tmp_path_factory.mktemp("portal"), *arguments, env=env)
+        shutil.copytree(template.data_dir, portal.data_dir)
+        portal.users = json.loads(users.read_text())
+        return portal
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def portal(new_portal):
     """An embedded portal with the demo studies. Tests share it, so each makes its own study."""
-    with Portal(tmp_path_factory.mktemp("portal"), "--demo") as running:
+    with new_portal("--demo") as running:
         yield running
 
 
 @pytest.fixture
-def start_portal(request, tmp_path_factory):
+def start_portal(request, new_portal, tmp_path_factory):
     """start_portal(*serve_arguments, team=False, env=None) gives a running portal of your own."""
     with ExitStack() as stack:
 
         def start(*arguments, team=False, env=None):
-            folder = tmp_path_factory.mktemp("portal")
             if not team:
-                return stack.enter_context(Portal(folder, *arguments, env=env))
+                return stack.enter_context(new_portal(*arguments, env=env))
+            folder = tmp_path_factory.mktemp("portal")
             postgres, redis = request.getfixturevalue("postgres"), stack.enter_context(Redis())
             return stack.enter_context(TeamPortal(folder, postgres, redis, env=env))
 

@@ -43,7 +43,7 @@ class Portal:
         self.env["PATH"] = os.pathsep.join([str(self.programs), os.environ["PATH"]])
         self.env |= {"BENCHSITE_DATA_DIR": str(self.data_dir), **(env or {})}
         self.processes = {}
-        self._users = {}
+        self.users = {}
         self.add_process("web", ["benchsite", "serve", "--port", self.port, *arguments])
 
     def __enter__(self):
@@ -117,9 +117,9 @@ class Portal:
         return {"name": key, "value": value, "url": self.url}
 
     def _user(self, name, admin):
-        if name not in self._users:
-            self._users[name] = json.loads(self.shell(_NEW_USER.format(name=name, admin=admin)))
-        return self._users[name]
+        if name not in self.users:
+            self.users[name] = json.loads(self.shell(_NEW_USER.format(name=name, admin=admin)))
+        return self.users[name]
 
     def _is_healthy(self):
         for process in self.processes.values():

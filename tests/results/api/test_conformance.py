@@ -150,6 +150,7 @@ def fields_of(body, document):
     return document["components"]["schemas"].get(name, operation_schema).get("properties", {})
 
 
+@pytest.mark.exhaustive
 def test_every_operation_succeeds_as_documented_and_no_request_gets_a_server_error(caller):
     schema = schemathesis.openapi.from_wsgi(
         "/api/v1/schema/", WSGIHandler(), headers={"Accept": "application/json"}

@@ -170,13 +170,11 @@ def test_a_file_for_a_deleted_study_is_refused(study):
         queue(study, score(1))
 
 
+@pytest.mark.postgresql
 @pytest.mark.django_db(transaction=True)
 class TestBesideAnotherWriter:
     @pytest.fixture
     def elsewhere(self):
-        if connection.vendor != "postgresql":
-            pytest.skip("SQLite has one writer at a time")
-
         def closing(action, *arguments, **options):
             try:
                 return action(*arguments, **options)
