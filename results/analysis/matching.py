@@ -1,5 +1,6 @@
 """Which cell is compared with which."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ SETTINGS = {
     "threads": "threads",
     "cached": "caching",
 }
+_LIMIT = re.compile(r"(?:\w+ )?limited to \d.*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,11 +88,31 @@ def unknown_to_one(first: Workload, second: Workload) -> list[str]:
     ]
 
 
+def rate_limit(workload: Workload | None) -> str:
+    """Readers note it in the name, so that runs under different limits never pool."""
+    notes = workload.name.split(", ") if workload else []
+    return ", ".join(note for note in notes if _LIMIT.fullmatch(note))
+
+
+def limits_compared(first: Workload | None, second: Workload | None) -> str:
+    """As in "limited to 400 IOPS against no recorded limit". Blank if they are alike."""
+    limits = rate_limit(first), rate_limit(second)
+    worded = (limit or "no recorded limit" for limit in limits)
+    return " against ".join(worded) if limits[0] != limits[1] else ""
+
+
 def could_be_same(first: Workload | None, second: Workload | None) -> bool:
-    if first is None or second is None or first.name != second.name or conflicts(first, second):
+    """A rate limit may be the very change under test, so it does not keep two sides apart."""
+    if first is None or second is None or conflicts(first, second):
         return False
-    return bool(first.name) or any(
-        None not in (getattr(first, name), getattr(second, name)) for name in SETTINGS
+    name, other = (
+        [note for note in each.name.split(", ") if note and not _LIMIT.fullmatch(note)]
+        for each in (first, second)
+    )
+    if name != other:
+        return False
+    return bool(name) or any(
+        None not in (getattr(first, each), getattr(second, each)) for each in SETTINGS
     )
 
 

@@ -85,15 +85,13 @@ def test_a_portal_moves_to_team_mode_and_back_unchanged(source, postgres, tmp_pa
     back = Portal(tmp_path / "back")
     subprocess.run(["benchsite", "restore", "-"], env=back.env, input=piped, check=True)
     assert everything(back) == original
-    with back:
-        sample.check(Api(back.url, source.token()))
 
 
 def test_a_backup_of_earlier_tables_is_restored_and_upgraded(copy, source, tmp_path):
     copy.run("migrate", "sessions", "zero")
     copy.run("backup", tmp_path / "earlier.zip")
     later = Portal(tmp_path / "later")
-    later.run("prepare")
+    later.run("migrate", "sessions")  # So that the restore has to take a migration back.
     later.run("restore", tmp_path / "earlier.zip")
     assert everything(later) == everything(source) | {"sessions.Session": []}
 

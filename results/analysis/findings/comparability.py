@@ -11,7 +11,7 @@ from results.analysis.facts import HARDWARE, fact_codes, fact_words
 from results.analysis.findings.case import Case, Flagged, Instance, system_names
 from results.analysis.formatting import counted, listed
 from results.analysis.labels import DETAIL
-from results.analysis.matching import conflicts, neighbours
+from results.analysis.matching import conflicts, limits_compared, neighbours
 from results.analysis.pairs import Pairs
 
 _SETUP = ("path", "engine", "file_size")
@@ -96,6 +96,13 @@ def check(case: Case) -> Iterator[Flagged]:
         "The two sides of {} were not tested alike: {}.".format,
         "If they are different devices, label each upload with its target; else run them alike.",
     )
+    yield from case.gathered(
+        "not_comparable",
+        "rate limits",
+        _limit_changes(case),
+        "The two sides of {} ran under different rate limits: {}.".format,
+        "Run both under the same limit, or dismiss this if that is the change under test.",
+    )
     for pairs, done in zip(case.by_state, explained, strict=True):
         yield from _missing(case, pairs, done)
 
@@ -151,6 +158,16 @@ def _fact_changes(case: Case, names: Sequence[str]) -> Iterator[Instance]:
             for rows in split(np.flatnonzero(differs), pairs["system"], pairs["target"]):
                 sides = (_recorded(texts, cells.runs_of(side[rows])) for side in (before, after))
                 yield case.instance(pairs, rows, f"{fact_words(name)} {' against '.join(sides)}")
+
+
+def _limit_changes(case: Case) -> Iterator[Instance]:
+    workloads = case.cells.labels.workloads
+    for pairs in case.by_state:
+        before, after = case.cells["workload"][pairs.baseline], pairs["workload"]
+        unlike = np.flatnonzero(pairs.compared & (before != after))
+        for rows in split(unlike, pairs["system"], before, after):
+            if limits := limits_compared(workloads[before[rows[0]]], workloads[after[rows[0]]]):
+                yield case.instance(pairs, rows, limits)
 
 
 def _recorded(texts: Sequence[str | None], runs: Ints) -> str:

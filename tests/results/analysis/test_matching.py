@@ -53,11 +53,33 @@ def test_workloads_that_differ_only_in_unknown_settings_pair_with_a_note():
     assert [cell.text for cell in line.cells] == ["100", "50"]
 
 
+def limited(iops):
+    return replace(JSON, name=f"limited to {iops} IOPS")
+
+
+def test_sides_under_different_rate_limits_pair_with_a_warning():
+    study = Study().add("Pre", 400, work=limited(400)).add("Post", 100, work=limited(100))
+    analysis = study.analysis()
+    (row,) = analysis.comparison().rows
+    (finding,) = analysis.findings_for(row)
+    assert (row.change_pct, finding.code) == (-75, "not_comparable")
+    assert "limited to 400 IOPS against limited to 100 IOPS" in finding.message
+    assert "rate limits differ" in row.notes[0]
+
+
+def test_a_sweep_over_rate_limits_pairs_like_with_like():
+    study = Study().pair(400, 360, work=limited(400)).pair(100, 100, work=limited(100))
+    assert outcomes(study) == [("worse", pytest.approx(-10)), ("unchanged", 0)]
+    assert not [each for each in study.analysis().findings() if each.code == "not_comparable"]
+
+
 @pytest.mark.parametrize(
     "others",
     [
         [replace(JSON, block_size=8192)],
         [replace(JSON, name="log writer")],
+        [replace(JSON, name="fsync after each write, limited to 9 IOPS")],
+        [limited(100), limited(400)],
         [JSON, replace(JSON, threads=4)],
         [None],
     ],
