@@ -90,7 +90,9 @@ def run(portal, uploads, rounds, say=lambda text: None):
             sends[batch[len(batch) // 2]].result()
             say(f"{sum(send.done() for send in sends):5} acknowledged: {name}")
             fault()
-            wait_for(lambda: portal.health().get("status") == "ok", f"recovery from: {name}")
+            wait_for(
+                lambda: portal.health().get("status") == "ok", f"recovery from: {name}", pause=0.5
+            )
         answers = [send.result() for send in sends]
     finally:
         pool.shutdown(cancel_futures=True)
@@ -121,7 +123,7 @@ def _send(portal, slug, number):
         assert response.status_code in (200, 202, 503), f"{response.text}\n{portal.log()[-6000:]}"
         return response.ok and response.json()["id"]
 
-    return wait_for(attempt, f"upload {number} to be acknowledged"), tries
+    return wait_for(attempt, f"upload {number} to be acknowledged", pause=0.5), tries
 
 
 def _wait_until_read(portal, slug, uploads):

@@ -80,8 +80,8 @@ def test_a_portal_moves_to_team_mode_and_back_unchanged(source, postgres, tmp_pa
         assert everything(team) == original
         # Through pipes, as with `docker compose exec`.
         piped = subprocess.check_output(["benchsite", "backup", "-"], env=team.env)
-        with team:
-            sample.check(Api(team.url, source.token()))
+        with Portal(team.folder, env={"DATABASE_URL": team.env["DATABASE_URL"]}) as served:
+            sample.check(Api(served.url, source.token()))
     back = Portal(tmp_path / "back")
     subprocess.run(["benchsite", "restore", "-"], env=back.env, input=piped, check=True)
     assert everything(back) == original

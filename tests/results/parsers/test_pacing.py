@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from results.analysis.matching import could_be_same
+from results.analysis.matching import limits_compared
 from tests.parsing import edited, fixture_text, parse_text, workloads
 
 MIXED, XML = "diskspd/mixed-2.2.txt", "diskspd/read.xml"
@@ -61,9 +61,11 @@ def test_options_for_writes_do_not_change_a_job_that_only_reads():
     assert names(edited("fio/randread.json", extra)) == [""]
 
 
-def test_a_throttled_file_does_not_pair_with_a_free_one():
+def test_a_throttled_file_is_another_workload_whose_limit_analysis_can_name():
     texts = mixed_fio_with(), mixed_fio_with(rate_iops="400")
-    assert not could_be_same(*(workloads(parse_text(text).runs[0])[0] for text in texts))
+    free, throttled = (workloads(parse_text(text).runs[0])[0] for text in texts)
+    assert free != throttled
+    assert limits_compared(free, throttled) == "no recorded limit against limited to 400 IOPS"
 
 
 @needs_fio
