@@ -7,7 +7,7 @@ from django.utils.safestring import SafeString
 
 
 def html(pattern: str, *parts: object) -> SafeString:
-    """Like format_html, in a third of its time: every part is escaped unless it is marked safe."""
+    """Like format_html, with less overhead: every part is escaped unless it is marked safe."""
     escaped = [part if isinstance(part, SafeString) else escape(str(part)) for part in parts]
     return SafeString(pattern.format(*escaped))
 

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-import numpy as np
-
 from results.analysis.columns import ABSENT, Ints, ints
 from results.analysis.dataset import Dataset, System
 from results.analysis.formatting import capitalised, listed
@@ -111,7 +109,7 @@ def _records(
     dataset: Dataset, pairs: Pairs, where: Filter
 ) -> Iterator[tuple[int, System, str, str, Mapping[str, str]]]:
     """The side, system, state, tool and facts of each run, and of each system that ran."""
-    rows = np.flatnonzero(pairs.matching(where))
+    rows = pairs.selected(where)
     for side, cells in enumerate((pairs.baseline[rows], pairs.candidate[rows])):
         runs = [pairs.cells.labels.runs[run] for run in pairs.cells.runs_of(cells)]
         yield from ((side, run.system, run.state, run.tool, run.facts) for run in runs)

@@ -44,7 +44,7 @@ def metric_ids(
     for identity, spec in zip(identities, specs, strict=True):
         if identity not in known and (identity not in new or new[identity].better == "neutral"):
             new[identity] = _row(study, spec)
-    for row in Metric.objects.bulk_create(new.values()) if new else ():
+    for row in Metric.objects.bulk_create(new.values()):
         known[row.tool, row.key, row.unit] = (row.pk, row.better, row.category, False)
         remembered.pop(row.tool, None)
 
