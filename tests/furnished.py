@@ -22,8 +22,9 @@ from results.studies import budgets, members
 from results.studies.edits import baseline_choose, study_update
 from results.studies.notes import note_create
 from results.timelines.windows import window_create
-from results.uploads.evidence import attachment_create, facts_set
-from results.uploads.mappings import upload_map
+from results.uploads.correcting.mappings import upload_map
+from results.uploads.evidence.attachments import attachment_create
+from results.uploads.evidence.facts import facts_set
 from runners.agents.enrolment import agent_enrol, agent_invite
 from runners.jobs.orders import Task
 from runners.models import JobResult

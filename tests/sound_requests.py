@@ -12,7 +12,7 @@ from results.models import Guest
 from results.studies import members
 from results.studies.edits import study_update
 from results.transfer.exporting import export
-from results.uploads.evidence import facts_set
+from results.uploads.evidence.facts import facts_set
 from runners.agents.enrolment import agent_invite
 from tests.furnished import picture
 from tests.intake import FIXTURES, add

@@ -7,7 +7,7 @@ from django import template
 from results.analysis.formatting import value_text
 from results.models import Measurement, Upload
 from results.parsers.texts import listed
-from results.uploads.rereading import untried
+from results.uploads.worker.outdated import untried
 
 register = template.Library()
 

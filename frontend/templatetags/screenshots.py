@@ -9,7 +9,7 @@ from django.utils.http import urlencode
 from results.analysis.dataset import Run, System
 from results.labels.labelling import LabelNames
 from results.models import Attachment
-from results.uploads.screenshots import documenting, image_type
+from results.uploads.evidence.screenshots import documenting, image_type
 
 register = template.Library()
 

@@ -23,7 +23,7 @@ from results.reports.brief import SECTIONS, Brief, Screenshot
 from results.reports.logo import as_logo
 from results.reports.text import short_name
 from results.studies.baseline import baseline_of
-from results.uploads.screenshots import documenting
+from results.uploads.evidence.screenshots import documenting
 from results.uploads.status import uploads_version
 
 _WORKBOOK_EFFORT = 20  # The workbook holds every value, and the other forms a selection.

@@ -25,10 +25,10 @@ from results.studies.locks import admitting, changing
 from results.uploads import members
 from results.uploads.bursts import announce
 from results.uploads.copies import twin_of
-from results.uploads.corrections import correct, in_effect, names_on_runs
+from results.uploads.labelling.corrections import correct, in_effect, names_on_runs
+from results.uploads.labelling.relabelling import relabel_each
+from results.uploads.labelling.resending import follow_earlier_form
 from results.uploads.queue import requeue
-from results.uploads.relabelling import relabel_each
-from results.uploads.resending import follow_earlier_form
 from results.uploads.status import IS_RESULT
 from results.uploads.storing import storing
 

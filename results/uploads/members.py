@@ -10,10 +10,10 @@ from benchsite.base.errors import Refusal
 from benchsite.base.names import MAX_LENGTH
 from results.labels.labelling import LABEL_MODELS, LabelNames
 from results.models import Member, Upload
-from results.uploads.corrections import correct, in_effect, names_on_runs
-from results.uploads.evidence import attachment_relabel
-from results.uploads.preview import checked_pattern
-from results.uploads.relabelling import relabel_each
+from results.uploads.evidence.attachments import attachment_relabel
+from results.uploads.labelling.corrections import correct, in_effect, names_on_runs
+from results.uploads.labelling.relabelling import relabel_each
+from results.uploads.preview.offering import checked_pattern
 from results.uploads.storing import storing
 from results.uploads.suggestions.words import side_of
 

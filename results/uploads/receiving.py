@@ -8,7 +8,7 @@ from benchsite.accounts.models import User
 from results.labels.labelling import LabelNames
 from results.models import Study, Upload
 from results.uploads.edits import upload_create
-from results.uploads.evidence import attachment_create
+from results.uploads.evidence.attachments import attachment_create
 from results.uploads.files.archives import clean_path, is_litter
 from results.uploads.files.images import raster_type
 from results.uploads.members import unless_contradicted

@@ -14,8 +14,8 @@ from results.labels.labelling import LabelNames
 from results.labels.systems import systems_of
 from results.models import Study
 from results.studies.edits import baseline_choose, study_update
-from results.uploads import evidence
 from results.uploads.edits import upload_delete, upload_relabel
+from results.uploads.evidence.facts import facts_set
 from tests.intake import add, work
 
 HEADER = "state,metric,value,better\n"
@@ -48,7 +48,7 @@ EDITS = {
     "threshold": lambda s, who: study_update(study=s, actor=who, threshold_pct=40),
     "baseline": lambda s, who: baseline_choose(study=s, actor=who, state=s.states.get(name="Post")),
     "facts": lambda s, who: [
-        evidence.facts_set(
+        facts_set(
             study=s, actor=who, labels=LabelNames(host="A", state=state), facts={"bios": state}
         )
         for state in ("Pre", "Post")

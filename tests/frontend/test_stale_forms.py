@@ -10,7 +10,7 @@ from knox.models import AuthToken
 from results.models import Study
 from results.reports.building import build_report
 from results.reports.ingredients import ingredients
-from results.uploads.typed_values import grid_of
+from results.uploads.correcting.typed_values import grid_of
 from tests.intake import add, work
 from tests.runners.puppets import Desk
 

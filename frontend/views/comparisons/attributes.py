@@ -15,7 +15,7 @@ from results.analysis.formatting import counted, listed
 from results.datasets.analyses import analysis_of
 from results.labels.attributes import Applied, attribute_remove, attributes_set, inventory_of
 from results.models import Study
-from results.uploads.inventory import inventory_apply
+from results.uploads.evidence.inventory import inventory_apply
 
 
 @study_view()

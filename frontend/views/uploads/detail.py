@@ -24,9 +24,9 @@ from results.parsers.doubts import answer_code
 from results.parsers.errors import ParseError
 from results.studies import access
 from results.uploads import downloads
-from results.uploads.corrections import Names, in_effect, labels_in_effect, names_on_runs
+from results.uploads.correcting.doubts import alike_in_doubt, doubt_settle
+from results.uploads.correcting.typed_values import grid_of
 from results.uploads.documents import document_of
-from results.uploads.doubts import alike_in_doubt, doubt_settle
 from results.uploads.edits import (
     members_restore,
     upload_answer,
@@ -34,7 +34,8 @@ from results.uploads.edits import (
     upload_relabel,
     upload_reread,
 )
-from results.uploads.preview import suggestion_for
+from results.uploads.labelling.corrections import Names, in_effect, labels_in_effect, names_on_runs
+from results.uploads.preview.offering import suggestion_for
 from results.uploads.status import (
     IS_RESULT,
     PASSED_OVER,
@@ -42,7 +43,6 @@ from results.uploads.status import (
     overall_status,
     why_nothing_was_read,
 )
-from results.uploads.typed_values import grid_of
 from results.uploads.worker.placing import REPETITIONS, TOTAL
 
 _SOURCE_KINDS = ("state", "host", "guest", "load")

@@ -13,8 +13,8 @@ from results.analysis.facts import MITIGATION, WORDING, combined
 from results.labels.labelling import LabelNames
 from results.models import Study, SystemFacts
 from results.parsers.tools.mitigations import MITIGATIONS, STATES
-from results.uploads import evidence
-from results.uploads.screenshots import in_order
+from results.uploads.evidence.facts import facts_delete, facts_set, typed_facts
+from results.uploads.evidence.screenshots import in_order
 
 _PLACE = ("host", "guest", "state")
 
@@ -23,10 +23,10 @@ _PLACE = ("host", "guest", "state")
 def facts(request: HttpRequest, study: Study) -> HttpResponse:
     if "delete" in request.POST:
         row = get_object_or_404(study.system_facts, pk=posted_id(request, "delete"))
-        evidence.facts_delete(facts=row, actor=actor(request))
+        facts_delete(facts=row, actor=actor(request))
         return redirect("facts", study.slug)
     labels, problem = LabelNames.pick(request.GET), ""
-    typed = combined((), (row.facts for row in evidence.typed_facts(study, labels)))
+    typed = combined((), (row.facts for row in typed_facts(study, labels)))
     edited = labels if typed else None
     stored = {key: typed.get(key, "") for key in MITIGATIONS}
     if request.method == "POST":
@@ -69,9 +69,7 @@ def _set_facts(
         attach_posted(request, study)
         messages.success(request, "Attached the screenshot.")
         return
-    evidence.facts_set(
-        study=study, actor=actor(request), labels=labels, facts=given, moved_from=moved_from
-    )
+    facts_set(study=study, actor=actor(request), labels=labels, facts=given, moved_from=moved_from)
     attach_posted(request, study)
     messages.success(request, f"Saved the mitigations of {labels}.")
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from django.http import QueryDict
 
 from results.labels.labelling import LabelNames
-from results.uploads.preview import Preview
+from results.uploads.preview.offering import Preview
 from results.uploads.suggestions.labels import VaryingPart
 from results.uploads.suggestions.roles import ROLES, WORKLOAD
 

@@ -11,9 +11,9 @@ from benchsite.base.names import key_of
 from results.models import Study
 from results.models.labels import DEFAULT_LOAD
 from results.studies.baseline import baseline_of, measured_states
-from results.uploads.new_states import order_of
-from results.uploads.outline import Line, outline_of
-from results.uploads.preview import Suggestion
+from results.uploads.preview.new_states import order_of
+from results.uploads.preview.offering import Suggestion
+from results.uploads.preview.outline import Line, outline_of
 
 _MOST_LINES, _MOST_STATES = 12, 8
 

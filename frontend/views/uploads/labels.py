@@ -15,8 +15,14 @@ from frontend.base.pages import actor, render_study, study_view
 from frontend.views.uploads.label_form import KINDS, Choices, Row, offer, parts_for, posted_rows
 from frontend.views.uploads.label_outline import outline_for
 from results.models import Role, Study, Upload
-from results.uploads.confirming import labels_confirm
-from results.uploads.preview import Preview, Suggestion, checked_pattern, preview_of, waiting_in
+from results.uploads.preview.confirming import labels_confirm
+from results.uploads.preview.offering import (
+    Preview,
+    Suggestion,
+    checked_pattern,
+    preview_of,
+    waiting_in,
+)
 from results.uploads.status import PASSED_OVER, PENDING
 
 

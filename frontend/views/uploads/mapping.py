@@ -22,10 +22,15 @@ from results.parsers.errors import NeedsInput, ParseError
 from results.parsers.model import MetricSpec
 from results.parsers.reading import read
 from results.parsers.tools.mapped_table import FIELDS, LAYOUTS, ROLES, Preview, TableMapping
+from results.uploads.correcting.mappings import (
+    is_correction,
+    saved_mappings,
+    table_preview,
+    upload_map,
+)
 from results.uploads.documents import document_of, is_risky
 from results.uploads.files.contents import mapped
-from results.uploads.mappings import is_correction, saved_mappings, table_preview, upload_map
-from results.uploads.preview import suggestion_for
+from results.uploads.preview.offering import suggestion_for
 from results.uploads.worker.series_values import with_series_values
 
 Mapping = dict[str, Any]

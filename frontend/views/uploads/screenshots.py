@@ -15,7 +15,13 @@ from frontend.base.pages import actor, back, posted_id, render_study, study_view
 from results.labels.labelling import LabelNames
 from results.models import Attachment, Study, Upload
 from results.studies import access
-from results.uploads import downloads, evidence, screenshots
+from results.uploads import downloads
+from results.uploads.evidence import screenshots
+from results.uploads.evidence.attachments import (
+    attachment_create,
+    attachment_delete,
+    attachment_edit,
+)
 
 
 @study_view()
@@ -23,7 +29,7 @@ def attachments(request: HttpRequest, study: Study) -> HttpResponse:
     """Labels in the URL narrow the gallery and fill the form. `edit` names one to correct."""
     if "delete" in request.POST:
         row = get_object_or_404(study.attachments, pk=posted_id(request, "delete"))
-        evidence.attachment_delete(attachment=row, actor=actor(request))
+        attachment_delete(attachment=row, actor=actor(request))
         return back(request, "attachments", study.slug)
     place, edited, problem = LabelNames.pick(request.GET), _edited(request, study), ""
     labels, caption = (LabelNames.of(edited), edited.caption) if edited else (place, "")
@@ -64,7 +70,7 @@ def attach_posted(request: HttpRequest, study: Study, upload: Upload | None = No
     files = request.FILES.getlist("screenshot")
     for file in files:
         rates.spend("upload", str(request.user.pk))
-        evidence.attachment_create(
+        attachment_create(
             study=study,
             actor=actor(request),
             content=file,
@@ -90,9 +96,7 @@ def _save(request: HttpRequest, study: Study, labels: LabelNames, caption: str) 
         row = get_object_or_404(study.attachments, pk=posted_id(request, "edit"))
         values = merged(request, _stored(row))
         labels, caption = LabelNames.pick(values), values["caption"]
-        evidence.attachment_edit(
-            attachment=row, actor=actor(request), labels=labels, caption=caption
-        )
+        attachment_edit(attachment=row, actor=actor(request), labels=labels, caption=caption)
         messages.success(request, f"Saved {row}.")
     elif count := attach_posted(request, study):
         messages.success(request, f"Attached {count} file{pluralize(count)}.")

@@ -9,11 +9,12 @@ from frontend.base.edits import merged
 from frontend.base.pages import actor, render_study, study_view
 from results.models import Study
 from results.parsers.tools.loginvsi.weights import TIMERS, in_force
-from results.uploads import mappings
-from results.uploads.mappings import saved_mappings
-from results.uploads.options import vsi_weights_set
-from results.uploads.rereading import last_rereading, outdated, uploads_reread
+from results.uploads.correcting import mappings
+from results.uploads.correcting.mappings import saved_mappings
+from results.uploads.correcting.options import vsi_weights_set
+from results.uploads.correcting.rereading import last_rereading, uploads_reread
 from results.uploads.status import files_of
+from results.uploads.worker.outdated import outdated
 
 
 @study_view()

@@ -20,6 +20,7 @@ from results.labels.labelling import LabelNames
 from results.models import Role, Study, Upload
 from results.parsers import registry
 from results.parsers.errors import ParseError
+from results.uploads.correcting.typed_values import grid_of, typed_before, typed_values_replace
 from results.uploads.edits import upload_create
 from results.uploads.files.grid import (
     STATE_COLUMNS,
@@ -30,7 +31,6 @@ from results.uploads.files.grid import (
     rows_for,
 )
 from results.uploads.status import offered_states
-from results.uploads.typed_values import grid_of, typed_before, typed_values_replace
 
 _BLANK_ROWS = 6
 

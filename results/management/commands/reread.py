@@ -4,8 +4,9 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from results.models import Study, Upload
-from results.uploads.rereading import last_rereading, outdated, uploads_reread
+from results.uploads.correcting.rereading import last_rereading, uploads_reread
 from results.uploads.status import PENDING, files_of
+from results.uploads.worker.outdated import outdated
 from results.uploads.worker.pipeline import process, sweep
 
 

@@ -16,8 +16,13 @@ from benchsite.base.api.filters import NameFilter, filter_set
 from results.labels.labelling import LabelNames
 from results.models import Attachment, SystemFacts
 from results.studies.api.views import RowView, StudyView
-from results.uploads import evidence
 from results.uploads.api.uploads import UploadFile
+from results.uploads.evidence.attachments import (
+    attachment_create,
+    attachment_delete,
+    attachment_edit,
+)
+from results.uploads.evidence.facts import facts_delete, facts_set
 
 _PLACE = ("host", "guest", "state")
 _ATTACHMENTS = Attachment.objects.select_related("study", *_PLACE)
@@ -65,7 +70,7 @@ class AttachmentList(StudyView, generics.ListAPIView[Attachment]):
         rates.spend("upload", str(self.actor.pk))
         fields = self.validated(NewAttachmentSerializer)
         backed = fields.get("upload")
-        row, created = evidence.attachment_create(
+        row, created = attachment_create(
             study=self.study,
             actor=self.actor,
             content=fields["file"],
@@ -85,7 +90,7 @@ class AttachmentDetail(RowView, generics.RetrieveAPIView[Attachment]):
     def patch(self, request: Request, pk: int) -> Response:
         """Change its labels or caption. A blank takes one away."""
         fields = self.validated(AttachmentEditSerializer)
-        evidence.attachment_edit(
+        attachment_edit(
             attachment=self.row,
             actor=self.actor,
             labels=LabelNames.pick(asdict(LabelNames.of(self.row)) | fields),
@@ -94,7 +99,7 @@ class AttachmentDetail(RowView, generics.RetrieveAPIView[Attachment]):
         return Response(AttachmentSerializer(self.row).data)
 
     def delete(self, request: Request, pk: int) -> Response:
-        evidence.attachment_delete(attachment=self.row, actor=self.actor)
+        attachment_delete(attachment=self.row, actor=self.actor)
         return Response(status=204)
 
 
@@ -131,7 +136,7 @@ class FactsList(StudyView, generics.ListAPIView[SystemFacts]):
     def post(self, request: Request, slug: str) -> Response:
         """Add to what was typed for a system in a state. Typed facts win over files."""
         fields = self.validated(TypedFactsSerializer)
-        row = evidence.facts_set(
+        row = facts_set(
             study=self.study,
             actor=self.actor,
             labels=LabelNames.pick(fields),
@@ -146,5 +151,5 @@ class FactsDetail(RowView, generics.RetrieveAPIView[SystemFacts]):
 
     def delete(self, request: Request, pk: int) -> Response:
         """Delete typed facts. Those from a file go with its upload."""
-        evidence.facts_delete(facts=self.row, actor=self.actor)
+        facts_delete(facts=self.row, actor=self.actor)
         return Response(status=204)

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from results.datasets.api.attributes import AppliedSerializer
 from results.studies.api.views import StudyView
 from results.uploads.api.uploads import raw_body
-from results.uploads.inventory import inventory_apply
+from results.uploads.evidence.inventory import inventory_apply
 
 
 class InventorySerializer(serializers.Serializer[Any]):

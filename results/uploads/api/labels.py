@@ -13,8 +13,8 @@ from results.labels.labelling import LabelNames
 from results.models import Upload
 from results.studies.api.views import StudyView
 from results.uploads.api.uploads import LabelsSerializer
-from results.uploads.confirming import labels_confirm
-from results.uploads.preview import preview_of, waiting_in
+from results.uploads.preview.confirming import labels_confirm
+from results.uploads.preview.offering import preview_of, waiting_in
 from results.uploads.suggestions.roles import ROLES
 
 

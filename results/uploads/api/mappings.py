@@ -9,9 +9,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from results.studies.api.views import RowView, StudyView
-from results.uploads import mappings
 from results.uploads.api.uploads import UPLOADS, UploadSerializer
-from results.uploads.mappings import saved_mappings, table_preview
+from results.uploads.correcting import mappings
+from results.uploads.correcting.mappings import saved_mappings, table_preview
 
 _MAPPING_HELP = '{"layout", "columns": [{"role", "labels"}], "constants", "header_row"}'
 

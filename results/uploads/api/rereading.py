@@ -9,9 +9,10 @@ from rest_framework.response import Response
 
 from results.parsers.tools.loginvsi.weights import in_force
 from results.studies.api.views import StudyView
-from results.uploads.options import vsi_weights_set
-from results.uploads.rereading import last_rereading, outdated, uploads_reread
+from results.uploads.correcting.options import vsi_weights_set
+from results.uploads.correcting.rereading import last_rereading, uploads_reread
 from results.uploads.status import files_of
+from results.uploads.worker.outdated import outdated
 
 
 class RereadChoiceSerializer(serializers.Serializer[Any]):

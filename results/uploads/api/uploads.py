@@ -21,11 +21,11 @@ from results.labels.labelling import LABEL_MODELS, LabelNames
 from results.models import Member, Upload
 from results.studies.api.views import RowView, StudyView
 from results.uploads import downloads
-from results.uploads.corrections import labels_in_effect
-from results.uploads.doubts import check_settlements
+from results.uploads.correcting.doubts import check_settlements
 from results.uploads.edits import upload_answer, upload_create, upload_delete, upload_relabel
+from results.uploads.labelling.corrections import labels_in_effect
 from results.uploads.members import unless_contradicted
-from results.uploads.preview import checked_pattern
+from results.uploads.preview.offering import checked_pattern
 from results.uploads.status import counts_of, overall_status, why_nothing_was_read
 from results.uploads.storing import check_size
 

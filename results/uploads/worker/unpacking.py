@@ -20,7 +20,7 @@ from results.studies.locks import admitting, changing
 from results.uploads.bursts import MOST_TOGETHER, announce
 from results.uploads.documents import document_of
 from results.uploads.edits import Intake
-from results.uploads.evidence import attachment_create
+from results.uploads.evidence.attachments import attachment_create
 from results.uploads.files import archives
 from results.uploads.files.archives import ArchiveLimits, Entry
 from results.uploads.files.asides import is_named_as_aside

@@ -17,7 +17,7 @@ from results.parsers.parameters import unshown
 from results.parsers.reading import read
 from results.uploads.documents import document_of, is_risky
 from results.uploads.queue import requeue
-from results.uploads.rereading import outdated
+from results.uploads.worker.outdated import outdated
 
 _SETTINGS = ("block_size", "pattern", "write_pct", "queue_depth", "threads", "cached")
 _REPORTS = ("fio", "diskspd", "crystaldiskmark")

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from results.datasets.analyses import analysis_of
 from results.labels.labelling import LabelNames
-from results.uploads.evidence import attachment_create
+from results.uploads.evidence.attachments import attachment_create
 from tests.clusters import DAY, client_server, run, twin_machines, uneven_cluster
 from tests.furnished import picture
 from tests.intake import add, work

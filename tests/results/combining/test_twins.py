@@ -1,6 +1,6 @@
 from results.datasets.analyses import analysis_of
 from results.labels.labelling import LabelNames
-from results.uploads.evidence import facts_set
+from results.uploads.evidence.facts import facts_set
 from tests.clusters import DAY, run, twin_machines
 
 CAVEAT = "The sides are different machines (esx01 against esx02), and the interval cannot see"

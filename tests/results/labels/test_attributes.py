@@ -6,7 +6,7 @@ import xlsxwriter
 from results.datasets.loading import load_dataset
 from results.labels.edits import label_merge, label_rename
 from results.labels.labelling import LabelNames
-from results.uploads.evidence import facts_set
+from results.uploads.evidence.facts import facts_set
 from tests.intake import add
 
 RESULTS = """host,guest,state,metric,value

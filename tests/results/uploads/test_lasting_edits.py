@@ -10,9 +10,9 @@ from results.labels.edits import label_delete, label_merge, label_rename, worklo
 from results.labels.labelling import LabelNames
 from results.models import Measurement, ReportChoices
 from results.reports import ingredients
+from results.uploads.correcting.options import vsi_weights_set
 from results.uploads.edits import upload_answer, upload_delete, upload_relabel
 from results.uploads.files import archives
-from results.uploads.options import vsi_weights_set
 from results.uploads.worker import claims, pipeline
 from tests.folders import fio_log, picture, zipped
 from tests.intake import add, queue, work

@@ -2,7 +2,7 @@
 
 from django.urls import reverse
 
-from results.uploads.rereading import untried
+from results.uploads.worker.outdated import untried
 from tests.intake import FIXTURES, add, work
 
 SYSBENCH = (FIXTURES / "sysbench" / "cpu.txt").read_text()

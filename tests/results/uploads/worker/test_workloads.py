@@ -9,7 +9,8 @@ from results.datasets.analyses import analysis_of
 from results.labels.edits import workload_merge
 from results.models import Measurement, Series, Upload
 from results.parsers.parameters import words
-from results.uploads.rereading import outdated, uploads_reread
+from results.uploads.correcting.rereading import uploads_reread
+from results.uploads.worker.outdated import outdated
 from results.uploads.worker.workloads import workload_id
 from tests.fio import needs_fio, run_fio
 from tests.folders import zipped

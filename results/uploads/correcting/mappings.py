@@ -16,10 +16,10 @@ from results.parsers.errors import ParseError
 from results.parsers.tools.mapped_table import Preview, TableMapping, metric_names, preview
 from results.studies.activity import record
 from results.studies.locks import changing
+from results.uploads.correcting.options import set_option
 from results.uploads.documents import document_of, is_risky
 from results.uploads.edits import upload_answer, upload_relabel
 from results.uploads.files.saved_mappings import SAVED_MAPPINGS, with_mapping
-from results.uploads.options import set_option
 from results.uploads.queue import requeue
 from results.uploads.suggestions.known import Known
 from results.uploads.worker import meanings

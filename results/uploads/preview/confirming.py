@@ -9,9 +9,9 @@ from results.labels.labelling import LABEL_MODELS, LabelNames
 from results.models import Study, Upload
 from results.studies.activity import record
 from results.studies.locks import changing
-from results.uploads.new_states import create_states
-from results.uploads.relabelling import relabel_each
-from results.uploads.screenshots import label_beside
+from results.uploads.evidence.screenshots import label_beside
+from results.uploads.labelling.relabelling import relabel_each
+from results.uploads.preview.new_states import create_states
 from results.uploads.status import awaiting_labels
 
 

@@ -3,16 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from django.db.models import Q, QuerySet
-
 from benchsite.accounts.models import User
 from results.analysis.formatting import counted
 from results.models import Study, Upload
-from results.parsers import registry
 from results.studies.activity import record
 from results.studies.locks import changing
 from results.uploads.edits import upload_reread
-from results.uploads.status import PENDING, files_of
+from results.uploads.worker.outdated import untried
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,21 +23,6 @@ class Rereading:
     @property
     def total(self) -> int:
         return self.pending + self.same + self.unread + len(self.different)
-
-
-def outdated(study: Study) -> QuerySet[Upload]:
-    """Files that no parser could read, and those read by an earlier version of theirs."""
-    stale = Q(status=Upload.Status.FAILED) | Q(question__code="mapping")
-    parsers = registry.parsers().values()
-    for version in {parser.version for parser in parsers}:
-        ids = [parser.id for parser in parsers if parser.version == version]
-        stale |= Q(parser__in=ids, parser_version__lt=version)
-    return files_of(study).filter(stale)
-
-
-def untried(study: Study) -> QuerySet[Upload]:
-    """The outdated files that today's parsers have not seen, and may read differently."""
-    return outdated(study).filter(refused_by__lt=registry.edition()).exclude(status__in=PENDING)
 
 
 def last_rereading(study: Study) -> Rereading:

@@ -1,80 +1,20 @@
-"""What people add by hand beside the measurements: screenshots and facts."""
+"""Facts that people type for a system in a state."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
-
-from django.core.files import File
-from django.core.files.storage import default_storage
-from django.db import transaction
 
 from benchsite.accounts.models import User
 from benchsite.base.errors import Refusal
 from benchsite.base.names import key_of, tidy
 from results.labels.edits import drop_unused
 from results.labels.labelling import Labeller, LabelNames
-from results.models import Attachment, Study, SystemFacts, Upload
+from results.models import Study, SystemFacts
 from results.parsers.tools.mitigations import MITIGATIONS, STATES
 from results.studies.activity import record
 from results.studies.locks import changing
-from results.uploads.storing import storing
 
-_PLACE = ("host", "guest", "state")
-
-
-def attachment_create(
-    *,
-    study: Study,
-    actor: User | None,
-    content: File[Any],
-    filename: str,
-    labels: LabelNames,
-    caption: str = "",
-    upload: Upload | None = None,
-) -> tuple[Attachment, bool]:
-    """The same file in the same place gives the earlier attachment, and False."""
-    if upload and upload.study_id != study.pk:
-        raise Refusal("That upload belongs to another study.", field="upload")
-    row = Attachment(study=study, uploaded_by=actor, caption=tidy(caption)[:500], upload=upload)
-    with storing(row, content, filename), changing(study):
-        place = _place(study, labels)
-        same = study.attachments.filter(sha256=row.sha256, filename=row.filename, upload=upload)
-        if earlier := same.filter(**{kind: x for kind, x in place.items() if x}).first():
-            earlier.caption = row.caption or earlier.caption
-            earlier.save(update_fields=["caption"])
-            return earlier, False
-        row.host, row.guest, row.state = place.values()
-        row.save()
-        record(study, actor, "attached", f"{row} ({labels})")
-    return row, True
-
-
-def attachment_relabel(*, attachment: Attachment, labels: LabelNames) -> None:
-    with changing(attachment.study):
-        earlier = [attachment.host, attachment.guest, attachment.state]
-        place = _place(attachment.study, labels)
-        attachment.host, attachment.guest, attachment.state = place.values()
-        attachment.save(update_fields=list(place))
-        drop_unused(earlier)
-
-
-def attachment_edit(
-    *, attachment: Attachment, actor: User, labels: LabelNames, caption: str
-) -> None:
-    with changing(attachment.study):
-        attachment_relabel(attachment=attachment, labels=labels)
-        attachment.caption = tidy(caption)[:500]
-        attachment.save(update_fields=["caption"])
-        record(attachment.study, actor, "edited", f"the attachment {attachment}")
-
-
-def attachment_delete(*, attachment: Attachment, actor: User) -> None:
-    name = attachment.file.name
-    with changing(attachment.study):
-        attachment.delete()
-        drop_unused([attachment.host, attachment.guest, attachment.state])
-        record(attachment.study, actor, "deleted", f"the attachment {attachment}")
-        transaction.on_commit(lambda: default_storage.delete(name))
+PLACE = ("host", "guest", "state")
 
 
 def facts_set(
@@ -95,7 +35,7 @@ def facts_set(
     for name, value in given.items():
         _check_fact(name, value)
     with changing(study):
-        place = _place(study, labels)
+        place = place_of(study, labels)
         now = LabelNames(**{kind: label.name for kind, label in place.items() if label})
         if moved_from:
             _move(study, moved_from, place, {name for name, value in given.items() if not value})
@@ -121,14 +61,14 @@ def facts_set(
 
 
 def typed_facts(study: Study, labels: LabelNames) -> list[SystemFacts]:
-    place = {f"{kind}__key": key_of(getattr(labels, kind)) or None for kind in _PLACE}
+    place = {f"{kind}__key": key_of(getattr(labels, kind)) or None for kind in PLACE}
     return list(study.system_facts.filter(upload=None, **place))
 
 
 def _move(study: Study, labels: LabelNames, place: dict[str, Any], cleared: set[str]) -> None:
     """Screenshots come too, unless they may document runs that are really there."""
     for row in typed_facts(study, labels):
-        earlier = {kind: getattr(row, kind) for kind in _PLACE}
+        earlier = {kind: getattr(row, kind) for kind in PLACE}
         facts = {name: value for name, value in row.facts.items() if name not in cleared}
         study.system_facts.filter(pk=row.pk).update(facts=facts, **place)
         runs = study.runs.filter(host=row.host, guest=row.guest, condition__state=row.state)
@@ -159,6 +99,6 @@ def _check_fact(name: str, value: str) -> None:
         raise Refusal(f"A mitigation's state is one of: {', '.join(STATES)}.", field="facts")
 
 
-def _place(study: Study, labels: LabelNames) -> dict[str, Any]:
+def place_of(study: Study, labels: LabelNames) -> dict[str, Any]:
     rows = Labeller(study).labels(replace(labels, load="", target=""))
-    return {kind: rows[kind] for kind in _PLACE}
+    return {kind: rows[kind] for kind in PLACE}

@@ -12,8 +12,8 @@ from results.models import Study, Upload
 from results.parsers.tools.loginvsi import weights as vsi
 from results.studies.activity import record
 from results.studies.locks import changing
+from results.uploads.correcting.rereading import uploads_reread
 from results.uploads.queue import requeue
-from results.uploads.rereading import uploads_reread
 from results.uploads.status import files_of
 
 

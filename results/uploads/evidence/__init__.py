@@ -1,0 +1,1 @@
+"""What people add by hand beside the measurements: screenshots, facts and inventories."""

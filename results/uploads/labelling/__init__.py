@@ -1,0 +1,1 @@
+"""An upload's labels after it came: moved, corrected, or followed through a rename."""
