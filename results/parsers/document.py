@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any, Self
 
@@ -14,6 +15,8 @@ import chardet
 from results.parsers.errors import ParseError
 
 HEAD_SIZE = 2**20
+_BLOCK_SIZE = 2**15
+_LINE = re.compile(r".+\n?|\n")
 _LINES_ALWAYS_ALLOWED = 1_000_000
 # Unicode and Windows' code pages. With those of DOS too, "µs" and "®" are misread.
 _ENCODINGS = (
@@ -94,22 +97,31 @@ class Document:
 
     @cached_property
     def text(self) -> str:
-        chunks, lines = [], 0
+        blocks, lines = [], 0
+        for block in self.blocks():
+            lines += block.count("\n")
+            self.limits.check_lines(lines)
+            blocks.append(block)
+        return "".join(blocks)
+
+    def blocks(self) -> Iterator[str]:
+        """The text as a stream, many whole lines at a time."""
+        if len(self.head_bytes) < _BLOCK_SIZE:
+            yield self.head
+            return
         with self._open_text() as stream:
-            while chunk := stream.read(HEAD_SIZE):
-                lines += chunk.count("\n")
-                self.limits.check_lines(lines)
-                chunks.append(_tidy(chunk))
-        return "".join(chunks)
+            while block := stream.read(_BLOCK_SIZE) + stream.readline():
+                yield _tidy(block)
 
     def lines(self) -> Iterator[str]:
         """The text as a stream, line ends included."""
-        with self._open_text() as stream:
-            yield from map(_tidy, stream)
+        return chain.from_iterable(map(_LINE.findall, self.blocks()))
 
     @cached_property
     def _encoding(self) -> str:
-        found = chardet.detect(self._sample(), include_encodings=_ENCODINGS)
+        if not (sample := self._sample()):
+            return "utf-8"
+        found = chardet.detect(sample, include_encodings=_ENCODINGS)
         marks = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
         if (found["encoding"] or "").lower() == "utf-16" and not self.head_bytes.startswith(marks):
             raise ParseError(

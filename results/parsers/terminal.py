@@ -1,9 +1,10 @@
 """What a terminal, a logger or a mail adds to a tool's output."""
 
 import re
-from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache, partial, reduce
+
+from results.parsers.texts import mentions
 
 _ESCAPE = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
 _QUOTE = re.compile(r"^(?:[ \t]*+(?:>|// |#{2,6} ))++", re.M)
@@ -20,6 +21,7 @@ _STAMP = re.compile(
     r"(?:([ \t]+)|$)",
     re.M,
 )
+_CLOCK = re.compile(r":\d\d:\d\d")  # Far quicker to look for than a whole stamp.
 # A container, machine, program or build step.
 _TAG = re.compile(
     r"[ \t]*+(?:\[[^\]\n]{1,80}\]:?|[\w./@-]{1,60}(?: [\w./@-]{1,60})?(?:\[\d+\])?(?::| +\|))"
@@ -52,8 +54,9 @@ def _unlogger(opening: str) -> Callable[[str], str]:
     sample = plain(opening)
     for tags_left in (2, 1, 0):
         # Indentation is kept, since some reports are read by their columns.
-        if gaps := [len(gap) for gap in _STAMP.findall(sample) if gap]:
-            steps.append(partial(_STAMP.sub, partial(_indent, min(gaps))))
+        gaps = _STAMP.findall(sample) if _CLOCK.search(sample) or "]" in sample else []
+        if margin := min(map(len, filter(None, gaps)), default=0):
+            steps.append(partial(_STAMP.sub, partial(_indent, margin)))
             sample = steps[-1](sample)
         if not tags_left or not (tag := _common_tag(sample)):
             break
@@ -64,7 +67,11 @@ def _unlogger(opening: str) -> Callable[[str], str]:
 
 def unquoted(text: str) -> str:
     """The same, and without the marks of a quotation in an e-mail or a comment."""
-    return _QUOTE.sub("", unlogged(_QUOTE.sub("", plain(text))))
+    return _without_quotes(unlogged(_without_quotes(plain(text))))
+
+
+def _without_quotes(text: str) -> str:
+    return _QUOTE.sub("", text) if mentions(text, ">", "// ", "## ") else text
 
 
 def margin_like(prefix: str) -> re.Pattern[str]:
@@ -84,13 +91,14 @@ def _common_tag(text: str) -> str:
 
     The lines of several machines in one log keep their tags, and so are never mixed.
     """
-    lines = [line for line in text[:_SAMPLE].split("\n", 300)[:300] if line.strip()]
-    tags = (_TAG.match(line) for line in lines)
+    lines = list(filter(str.strip, text[:_SAMPLE].split("\n", 300)[:300]))
+    # In sorted order, what heads most lines heads the middle one.
+    if not lines or not (tag := _TAG.match(sorted(lines)[len(lines) // 2])):
+        return ""
+    tagged = [line for line in lines if line.startswith(tag[0])]
     # Before a bare number it is the name of a value.
-    found = Counter(t[0] for t in tags if t and not _VALUE.match(t.string, t.end()))
-    tag, count = (found.most_common(1) or [("", 0)])[0]
-    tagged = sum(line.startswith(tag) for line in lines)
-    return tag if count >= _FEWEST_TAGGED and tagged >= 0.8 * len(lines) else ""
+    count = sum(not _VALUE.match(line, tag.end()) for line in filter(_TAG.match, tagged))
+    return tag[0] if count >= _FEWEST_TAGGED and len(tagged) >= 0.8 * len(lines) else ""
 
 
 def short_lines(text: str) -> list[str]:

@@ -15,6 +15,11 @@ def stated(facts: Mapping[str, str | None]) -> dict[str, str]:
     return {name: text for name, text in facts.items() if text}
 
 
+def mentions(text: str, *words: str) -> bool:
+    """Whether any of them occurs. One character is far quicker to rule out than a word."""
+    return any(word[0] in text and word in text for word in words)
+
+
 def whole_number(text: str | None) -> int | None:
     return int(text) if text and re.fullmatch(r"[0-9]{1,20}", text) else None
 

@@ -67,7 +67,7 @@ class Dates:
         texts = self._texts
         if texts is None:
             records = self._table.records()
-            texts = (cells[self._column] for _, cells in records if len(cells) > self._column)
+            texts = (row.cells[self._column] for row in records if len(row.cells) > self._column)
         proven = {orders[0] for orders in map(_possible_orders, texts) if len(orders) == 1}
         return proven.pop() if len(proven) == 1 else self._default
 

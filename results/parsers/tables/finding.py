@@ -35,7 +35,6 @@ class _Line:
         self.number = number
         self.text = plain(text)
         self._delimiters = [one for one in delimiters if one in text] or ["\t"]
-        self.continues_data = False
 
     @cached_property
     def splits(self) -> list[_Split]:
@@ -54,7 +53,13 @@ class _Line:
         return None
 
 
-_openings: WeakKeyDictionary[Document, tuple[bool, list[_Line]]] = WeakKeyDictionary()
+class _Opening(NamedTuple):
+    is_logged: bool
+    lines: list[_Line]
+    outside_data: list[_Line]
+
+
+_openings: WeakKeyDictionary[Document, _Opening] = WeakKeyDictionary()
 _workbooks: WeakKeyDictionary[Document, list[Sheet] | str] = WeakKeyDictionary()
 
 
@@ -139,34 +144,33 @@ def _in_text(document: Document, is_header: IsHeader, within_data: bool) -> Iter
     if document not in _openings:
         is_logged = in_a_log(document)
         head = Unlogged(document).head if is_logged else document.head
-        _openings[document] = is_logged, list(islice(_opening(head), _SEARCHED_ROWS))
-        _mark_data(_openings[document][1])
-    is_logged, lines = _openings[document]
-    for index, line in enumerate(lines):
-        if line.continues_data and not within_data:
-            continue
+        lines = list(islice(_filled_lines(head), _SEARCHED_ROWS))
+        _openings[document] = _Opening(is_logged, lines, list(_outside_data(lines)))
+    is_logged, lines, outside_data = _openings[document]
+    for line in lines if within_data else outside_data:
         for delimiter, names in line.splits:
             if is_header(names):
-                above = [Row(one.number, split(one.text, delimiter)) for one in lines[:index]]
+                earlier = lines[: lines.index(line)]
+                above = [Row(one.number, split(one.text, delimiter)) for one in earlier]
                 source = Unlogged(document) if is_logged else document
                 yield TextTable(source, line.number, above, delimiter, is_header)
 
 
-def _mark_data(lines: list[_Line]) -> None:
+def _outside_data(lines: list[_Line]) -> Iterator[_Line]:
     """A line with a number under those of the three lines above it is not a header."""
     for shape, alike in groupby(lines, _Line.shape):
-        for line in islice(alike, 3, None) if shape else ():
-            line.continues_data = True
+        yield from islice(alike, 3 if shape else None)
 
 
-def _opening(head: str) -> Iterator[_Line]:
+def _filled_lines(head: str) -> Iterator[_Line]:
     delimiters: tuple[str, ...] = _DELIMITERS
     lines = head.split("\n", 10 * _SEARCHED_ROWS)[: 10 * _SEARCHED_ROWS]
     for index, text in enumerate(lines):
-        if separator := _SEPARATOR_LINE.fullmatch(text):
+        if "=" in text and (separator := _SEPARATOR_LINE.fullmatch(text)):
             delimiters = tuple(dict.fromkeys((separator[1], *_DELIMITERS)))
         elif _CONTENT.search(text):
-            yield _Line(index + 1, _record(lines[index : index + _LINES_IN_A_HEADER]), delimiters)
+            record = _record(lines[index : index + _LINES_IN_A_HEADER]) if '"' in text else text
+            yield _Line(index + 1, record, delimiters)
 
 
 def _record(lines: list[str]) -> str:

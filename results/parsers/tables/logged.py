@@ -21,14 +21,16 @@ class Unlogged(Document):
     def head(self) -> str:
         return self._strip(self._logged.head)
 
-    def lines(self) -> Iterator[str]:
-        return map(self._strip, self._logged.lines())
+    def blocks(self) -> Iterator[str]:
+        return map(self._strip, self._logged.blocks())
 
 
 def in_a_log(document: Document) -> bool:
     """Rows may begin with a time of their own. It is a logger's only if the header has one too."""
     opening = plain(document.head[:_OPENING])
     strip = unlogger(opening)
+    if strip is plain:
+        return False
     lines = opening.split("\n", 100)[:-1]
     for line in lines:
         rest = strip(line)

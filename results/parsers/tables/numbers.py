@@ -36,6 +36,7 @@ _STYLES = {
 _MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 _SPELLINGS = str.maketrans("−–’", "--'")
 _CLOCK_LAYOUT = re.compile(r"h:mm(?!:ss)|m:ss")
+_GROUPS = re.compile(r"\.\d+\.")
 _LONGEST = 400
 
 
@@ -139,6 +140,9 @@ class Numbers:
             return written
         if answer := _MARKS.get(str(self._table.document.answers.get("decimal_mark"))):
             return answer
+        usual = written == "." and self._table.delimiter == ","
+        if usual and not self._default and not self._may_prove_a_comma:
+            return "."
         if column not in self._settled:
             seen = self._evidence.get(column) or set().union(*self._evidence.values())
             self._settled[column] = "".join(seen)
@@ -147,15 +151,20 @@ class Numbers:
             return marks
         if self._default:
             return written if marks else self._default
-        if written == "." and self._table.delimiter == "," and not marks:
+        if usual and not marks:
             return "."
         raise self._question(row, column, match["digits"])
+
+    @cached_property
+    def _may_prove_a_comma(self) -> bool:
+        """Between commas, only a quoted cell or 1.234.567 can. A search is quicker than a read."""
+        return any('"' in text or _GROUPS.search(text) for text in self._table.document.blocks())
 
     @cached_property
     def _evidence(self) -> dict[int, set[str]]:
         """The decimal marks that each column's unambiguous numbers prove."""
         evidence: dict[int, set[str]] = {column: set() for column in self._columns}
-        for _, cells in self._table.records():
+        for cells in (row.cells for row in self._table.records()):
             for column, marks in evidence.items():
                 text = cells[column] if column < len(cells) else ""
                 if "," not in text and ("." not in text or "." in marks):

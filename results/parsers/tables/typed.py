@@ -50,26 +50,23 @@ class Subject(NamedTuple):
     scale: float
     target: str
     workload: Workload | None
-    cell: int  # The same for every spelling of one metric, target and workload.
+    cell: str  # The same for every spelling of one metric, target and workload.
 
 
 class _Meaning(NamedTuple):
     """What one row's labels say, whatever the other rows do."""
 
-    metric: MetricSpec
-    scale: float
+    subject: Subject
     notice: Notice | None
-    stated: tuple[tuple[str, Any], ...]
-    target: str
-    workload: Workload | None
+    stated: dict[str, Any]
     identity: _Identity
 
 
 @dataclass(slots=True)
 class _Place:
     labels: Labels
-    counts: dict[int, int] = field(default_factory=dict)
-    parts: dict[int, str] = field(default_factory=dict)  # Where each cell was first met.
+    counts: dict[str, int] = field(default_factory=dict)
+    parts: dict[str, str] = field(default_factory=dict)  # Where each cell was first met.
     runs: dict[tuple[str, int], list[Measurement]] = field(
         default_factory=lambda: defaultdict(list)
     )
@@ -98,9 +95,7 @@ class TypedValues:
         self._places: dict[Labels, _Place] = {}
         self._typed_places: dict[Texts, _Place] = {}
         self._subjects: dict[tuple[Texts, str], Subject] = {}
-        self._cells: dict[object, int] = {}
-        self._metrics: dict[_Identity, MetricSpec] = {}
-        self._stated: dict[_Identity, dict[str, Any]] = {}
+        self._metrics: dict[_Identity, tuple[MetricSpec, dict[str, Any]]] = {}
         self._restated = False
         self._count = 0
         self._last: tuple[int, list[Measurement]] = (-1, [])
@@ -114,7 +109,7 @@ class TypedValues:
         value = None if plain else numbers.value(row, column)
         suffix = value.suffix if value else ""
         try:
-            subject = self._subjects.get((about, suffix)) or self.subject(about, suffix)
+            subject = self.subject(about, suffix)
             where = self._typed_places.get(place) or self._place(place)
         except ValueError as error:
             raise table.error(row, None, str(error)) from None
@@ -129,8 +124,9 @@ class TypedValues:
             measurement = Measurement(metric, float(plain[0]), step, target, workload)
         else:
             measurement = _measurement(subject, value or Value(row.cells[column]))
-        where.runs[metric.tool, number].append(measurement)
-        self._last = column, where.runs[metric.tool, number]
+        run = where.runs[metric.tool, number]
+        run.append(measurement)
+        self._last = column, run
 
     def runs(self) -> tuple[Run, ...]:
         return tuple(
@@ -148,35 +144,36 @@ class TypedValues:
 
     def subject(self, about: Texts, suffix: str = "") -> Subject:
         """Raises ValueError with a message for the user."""
-        if (about, suffix) in self._subjects:
-            return self._subjects[about, suffix]
-        meaning = _meaning(self._spelled(SUBJECT, about), suffix)
-        _, scale, notice, _, target, workload, identity = meaning
+        if known := self._subjects.get((about, suffix)):
+            return known
+        subject, notice, stated, identity = _meaning(self._spelled(SUBJECT, about), suffix)
         if notice:
             self.notices[notice] = None
-        cell = self._cells.setdefault((identity, target, workload), len(self._cells))
-        subject = Subject(self._as_stated(identity, meaning), scale, target, workload, cell)
-        return self._subjects.setdefault((about, suffix), subject)
+        if identity in self._metrics:
+            subject = subject._replace(metric=self._as_stated(identity, stated))
+        else:
+            self._metrics[identity] = subject.metric, stated
+        self._subjects[about, suffix] = subject
+        return subject
 
-    def _as_stated(self, identity: _Identity, meaning: _Meaning) -> MetricSpec:
+    def _as_stated(self, identity: _Identity, here: dict[str, Any]) -> MetricSpec:
         """What one row says of a metric holds for all of its rows."""
-        if identity not in self._metrics:
-            self._stated[identity] = dict(meaning.stated)
-            return self._metrics.setdefault(identity, meaning.metric)
-        stated, earlier = self._stated[identity], self._metrics[identity]
-        for name, chosen in meaning.stated:
-            if stated.setdefault(name, chosen) != chosen:
+        earlier, stated = self._metrics[identity]
+        for name, chosen in here.items():
+            if stated.get(name, chosen) != chosen:
                 raise ValueError(
                     f"'{name}' is {chosen} here but {stated[name]} on an earlier row of "
                     f"{quoted(earlier.label)}. Make them agree, or rename one of the metrics."
                 )
-        if replace(earlier, **stated) != earlier:
-            self._metrics[identity], self._restated = replace(earlier, **stated), True
-        return self._metrics[identity]
+        if here.keys() <= stated.keys():
+            return earlier
+        metric, self._restated = replace(earlier, **here), True
+        self._metrics[identity] = metric, stated | here
+        return metric
 
     def _final(self, run: list[Measurement]) -> tuple[Measurement, ...]:
         if self._restated:
-            return tuple(replace(m, metric=self._metrics[_identity(m.metric)]) for m in run)
+            return tuple(replace(m, metric=self._metrics[_identity(m.metric)][0]) for m in run)
         return tuple(run)
 
     def _place(self, typed: Texts) -> _Place:
@@ -198,6 +195,7 @@ def _spellings(names: tuple[str, ...], texts: Texts) -> tuple[tuple[str, ...], t
     return spelled, keys
 
 
+@lru_cache(_REMEMBERED)
 def _spelling(name: str, text: str | None) -> tuple[str, str]:
     """What all spellings of this label share, and this one. In a unit, case has a meaning."""
     text = tidy(text or "")
@@ -215,8 +213,9 @@ def _meaning(about: tuple[str, ...], suffix: str) -> _Meaning:
     metric, scale, notice = catalogue.resolve(texts["tool"], texts["metric"], unit)
     stated: dict[str, Any] = {name: choice(name, texts[name]) for name in CHOICES if texts[name]}
     metric, workload = replace(metric, **stated), typed_workload(texts["workload"])
-    said = tuple(stated.items())
-    return _Meaning(metric, scale, notice, said, texts["target"], workload, _identity(metric))
+    identity, target = _identity(metric), texts["target"]
+    subject = Subject(metric, scale, target, workload, repr((identity, target, workload)))
+    return _Meaning(subject, notice, stated, identity)
 
 
 def _identity(metric: MetricSpec) -> _Identity:

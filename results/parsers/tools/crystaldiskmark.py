@@ -14,7 +14,7 @@ from results.parsers.parser import Parser, Tool
 from results.parsers.printed import printed
 from results.parsers.storage_metrics import by_disk, distinct, storage_metrics
 from results.parsers.terminal import short_lines, unquoted
-from results.parsers.texts import time_in
+from results.parsers.texts import mentions, time_in
 from results.parsers.units import multiple
 
 _N = r"(\d{1,12}\.\d{1,6})"
@@ -61,7 +61,7 @@ class _Report:
 
 def detect(document: Document) -> bool:
     head = document.head
-    if not any(mark in head for mark in ("hiyohiyo", "KDiskMark (", " MB/s")):
+    if not mentions(head, "hiyohiyo", "KDiskMark (", " MB/s"):
         return False
     return any(_BANNER.match(line) or _is_sure_row(line) for line in short_lines(unquoted(head)))
 

@@ -15,7 +15,7 @@ from results.parsers.parser import Parser, Tool
 from results.parsers.printed import Printed, number_or_none
 from results.parsers.structured import Members, whole_json_values
 from results.parsers.terminal import unquoted
-from results.parsers.texts import stated, time_in
+from results.parsers.texts import mentions, stated, time_in
 
 CATALOGUE = metrics(
     "hammerdb",
@@ -67,7 +67,9 @@ class _Test:
 
 
 def detect(document: Document) -> bool:
-    return bool(_MARK.search(document.head))
+    head = document.head
+    may_be = mentions(head, _SCHEMA, "Hammer", "TEST RESULT", "Vuser ")
+    return may_be and bool(_MARK.search(head))
 
 
 def parse(document: Document) -> ParsedFile:

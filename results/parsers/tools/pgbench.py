@@ -13,7 +13,7 @@ from results.parsers.printed import Printed, printed
 from results.parsers.repetitions import perhaps_other_tests
 from results.parsers.samples import timeline
 from results.parsers.terminal import short_lines, unquoted
-from results.parsers.texts import listed, whole_number
+from results.parsers.texts import listed, mentions, whole_number
 
 CATALOGUE = metrics(
     "pgbench",
@@ -43,7 +43,7 @@ _MARK = re.compile(rf"{_BANNER}|transaction type: .|{_RATE.pattern}|{_PROGRESS.p
 
 def detect(document: Document) -> bool:
     head = document.head
-    if not any(words in head for words in ("pgbench (", "transaction type:", "tps = ", " tps, ")):
+    if not mentions(head, "pgbench (", "transaction type:", "tps = ", " tps, "):
         return False
     return any(map(_MARK.match, short_lines(unquoted(head))))
 

@@ -13,6 +13,7 @@ from results.parsers.pasted import Line, cut_line, report_lines
 from results.parsers.printed import Printed, printed
 from results.parsers.repetitions import deal_into_runs, without_run_number
 from results.parsers.terminal import unlogged
+from results.parsers.texts import mentions
 
 ELAPSED_TIME = MetricSpec(
     "powershell",
@@ -51,7 +52,7 @@ class _Block:
 
 def detect(document: Document) -> bool:
     head = document.head
-    return ("Total" in head or "Ticks" in head) and bool(_MARK.search(unlogged(head)))
+    return mentions(head, "Total", "Ticks") and bool(_MARK.search(unlogged(head)))
 
 
 def parse(document: Document) -> ParsedFile:

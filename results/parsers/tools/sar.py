@@ -17,7 +17,7 @@ from results.parsers.notices import Notices
 from results.parsers.parser import Parser, Tool
 from results.parsers.pasted import cut_line
 from results.parsers.terminal import margin_like, plain
-from results.parsers.texts import stated, time_in
+from results.parsers.texts import mentions, stated, time_in
 from results.parsers.units import multiple
 
 CATALOGUE = metrics(
@@ -91,7 +91,7 @@ class _Log:
 
 def detect(document: Document) -> bool:
     head = document.head
-    return any(word in head for word in _WORDS) and bool(_HEADING.search(plain(head)))
+    return mentions(head, *_WORDS) and bool(_HEADING.search(plain(head)))
 
 
 def parse(document: Document) -> ParsedFile:

@@ -84,6 +84,12 @@ def test_an_answer_or_a_plain_csv_settles_the_decimal_mark():
     assert numbers_in(column_of("1.234", delimiter=",")) == [1.234]
 
 
+@pytest.mark.parametrize(("proof", "number"), [('"2,5"', 2.5), ("1.234.567", 1234567)])
+def test_a_late_row_proves_a_decimal_comma_even_between_commas(proof, number):
+    read = numbers_in(column_of("1.234", *["7"] * 20_000, proof, delimiter=","))
+    assert (read[0], read[-1]) == (1234, number)
+
+
 @pytest.mark.parametrize("cell", ["1,2,3", "12 34", "1.2.3", "fast", "inf", "5-7"])
 def test_a_cell_that_is_no_number_is_named(cell):
     with pytest.raises(ParseError, match=r"Line 3, column 'value'.*not a number"):

@@ -12,6 +12,7 @@ from results.parsers.model import Measurement, ParsedFile, Run, Workload
 from results.parsers.notices import Notices
 from results.parsers.pasted import Line, cut_line, report_lines, short_decimal
 from results.parsers.terminal import unlogged
+from results.parsers.texts import mentions
 from results.parsers.tools.controlup import catalogue
 
 _FAILURE = "Could not find more than a single phase"
@@ -41,7 +42,7 @@ class _Phase(NamedTuple):
 
 def detect(document: Document) -> bool:
     head = document.head
-    return ("Duration" in head or _FAILURE in head) and bool(_MARK.search(unlogged(head)))
+    return mentions(head, "Duration", _FAILURE) and bool(_MARK.search(unlogged(head)))
 
 
 def parse(document: Document) -> ParsedFile:

@@ -9,6 +9,7 @@ from results.parsers.notices import Doubt, Notices
 from results.parsers.parser import Parser, Tool
 from results.parsers.storage_metrics import by_disk
 from results.parsers.terminal import unquoted
+from results.parsers.texts import mentions
 from results.parsers.tools.diskspd import text_report, xml_report
 from results.parsers.tools.diskspd.timespans import CATALOGUE, to_runs
 
@@ -21,7 +22,7 @@ _CAUSE = re.compile(r"^[ \t]*+((?:Error opening|error during|Could not create) .
 
 def detect(document: Document) -> bool:
     head = unquoted(document.head)
-    has_failed = ("I/O requests" in head or "interrupted" in head) and bool(_FAILURE.search(head))
+    has_failed = mentions(head, "I/O requests", "The test was") and bool(_FAILURE.search(head))
     return has_failed or xml_report.detect(head) or text_report.detect(head)
 
 

@@ -8,7 +8,7 @@ from results.parsers.model import Workload
 from results.parsers.notices import Notice, Notices
 from results.parsers.printed import Printed, printed
 from results.parsers.terminal import short_lines
-from results.parsers.texts import whole_number
+from results.parsers.texts import mentions, whole_number
 from results.parsers.tools.diskspd import parameters
 from results.parsers.tools.diskspd.options import size_in
 from results.parsers.tools.diskspd.timespans import (
@@ -55,7 +55,7 @@ class _Output:
 
 
 def detect(text: str) -> bool:
-    if not any(mark in text for mark in ("Results for ", "I/O per s", "Command Line: ")):
+    if not mentions(text, "Results for ", "I/O per s", "Command Line: "):
         return False
     marks = (_RESULTS.fullmatch, _TABLE_HEAD.match, _COMMAND.match)
     return any(mark(line) for line in short_lines(text) for mark in marks)

@@ -9,7 +9,7 @@ from results.parsers.document import Limits
 from results.parsers.model import Run, Workload
 from results.parsers.notices import Notices
 from results.parsers.structured import Members, whole_json_values
-from results.parsers.texts import stated, whole_number
+from results.parsers.texts import mentions, stated, whole_number
 from results.parsers.tools.iperf3.flows import Flow, run_of
 
 _OPENING = re.compile(r'\{\s*+"(?:start"\s*+:\s*+\{|end"\s*+:\s*+\{|intervals"|error"|event")')
@@ -17,7 +17,7 @@ _MARK = re.compile(r'"version"\s*+:\s*+"iperf \d|"sum_received"\s*+:\s*+\{')
 
 
 def detect(head: str) -> bool:
-    return ('"iperf ' in head or '"sum_received"' in head) and bool(_MARK.search(head))
+    return mentions(head, '"iperf ', '"sum_received"') and bool(_MARK.search(head))
 
 
 def runs(text: str, limits: Limits, notices: Notices) -> Iterator[Run]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from results.parsers.errors import ParseError
 from results.parsers.tables import Dates, Table
@@ -10,6 +11,7 @@ TIME = ("datetime", "datatime", "timestamp")
 SESSIONS = ("activesessions", "sessioncount")
 
 
+@lru_cache(1024)  # Detection asks about the first cells of every table.
 def squeeze(name: str) -> str:
     return re.sub(r"\(ms\)|[\W_]", "", name.lower())
 

@@ -27,8 +27,7 @@ _COLUMNS = {
     "vsimaxdynamic": catalogue.THRESHOLD,
 }
 _BARE_LINE = re.compile(
-    r"^[^,\n]{1,200},[^,\n]{0,40},(\d{0,6}),\d{1,6},\d{1,6},(\d{0,6}),\d{1,6},\d{1,6},[^,\n]{0,40}$",
-    re.MULTILINE,
+    r"[^,]{1,200},[^,]{0,40},(\d{0,6}),\d{1,6},\d{1,6},(\d{0,6}),\d{1,6},\d{1,6},[^,]{0,40}"
 )
 _WHOLE_ENDING = re.compile(r".*(?:,(?:true|false|no|yes|not reached|n/a)|:\d\d(?: [ap]m)?)", re.I)
 _NEVER = re.compile(r"false|no|0|not reached|n/a|.*\b0001\b.*|0?1[-/.]0?1[-/.]0?1\b.*|")
@@ -42,7 +41,8 @@ def _is_header(names: list[str]) -> bool:
 
 def _bare_lines(text: str) -> list[str]:
     """Without a header, only the threshold's distance from the baseline gives a line away."""
-    lines = list(_BARE_LINE.finditer(unlogged(text)))
+    nine_fields = [line for line in unlogged(text).split("\n") if line.count(",") == 8]
+    lines = list(filter(None, map(_BARE_LINE.fullmatch, nine_fields)))
     times = ([int(ms) / 1000 for ms in line.groups()] for line in lines if all(line.groups()))
     known = any(catalogue.method_of(*both) for both in times)
     return [line[0] for line in lines] if known else []

@@ -119,8 +119,8 @@ def _series_runs(table: Table, mapping: TableMapping, values: TypedValues, sheet
     columns, (time,) = mapping.positions("value"), mapping.positions("time")
     numbers, stamps = Numbers(table, columns), Stamps(table, time)
     labellers = [_Labeller(table, mapping, column) for column in columns]
-    subjects: dict[int, Subject] = {}
-    points: dict[tuple[Labels, int, int], tuple[array[int], array[float]]] = {}
+    subjects: dict[str, Subject] = {}
+    points: dict[tuple[Labels, str, int], tuple[array[int], array[float]]] = {}
     for index, row in enumerate(measured_rows(table)):
         table.document.limits.check_points((index + 1) * len(columns))
         stamps.add(row)
@@ -144,7 +144,7 @@ def _series_runs(table: Table, mapping: TableMapping, values: TypedValues, sheet
             figures.append(printed(value.plain, subject.scale).value)
     line = _elapsed(table, time) or stamps.timeline()
     runs: dict[tuple[Labels, str, int], list[Series]] = defaultdict(list)
-    repeats: dict[tuple[Labels, int], Iterator[int]] = defaultdict(lambda: count(1))
+    repeats: dict[tuple[Labels, str], Iterator[int]] = defaultdict(lambda: count(1))
     for (labels, cell, _), (rows, figures) in points.items():
         metric, _, target, workload, _ = subjects[cell]
         part = line._replace(seconds=line.seconds[np.array(rows)])

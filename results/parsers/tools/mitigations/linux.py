@@ -8,7 +8,7 @@ from results.parsers.model import ParsedFile
 from results.parsers.notices import Notices
 from results.parsers.pasted import Line, cut_line, report_lines
 from results.parsers.terminal import unlogged
-from results.parsers.texts import listed
+from results.parsers.texts import listed, mentions
 from results.parsers.tools.mitigations import checker, facts
 
 _KERNEL_NAMES = ("meltdown", "spectre_v1", "spectre_v2", "spec_store_bypass", "l1tf", "mds")
@@ -51,7 +51,7 @@ def kernel_facts(name: str, text: str) -> dict[str, str]:
 
 def detect(document: Document) -> bool:
     head = document.head.lower()
-    if not any(name in head for name in _KERNEL_NAMES):
+    if not mentions(head, *_KERNEL_NAMES):
         return False
     flaws = _FLAW.findall(_as_text(unlogged(document.head)))
     sure = any(_folded(path or word) in _KERNEL_NAMES for path, word, _, _ in flaws)

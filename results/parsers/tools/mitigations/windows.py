@@ -9,6 +9,7 @@ from results.parsers.model import ParsedFile
 from results.parsers.notices import Notice, Notices
 from results.parsers.pasted import Line, cut_line, report_lines
 from results.parsers.terminal import plain
+from results.parsers.texts import mentions
 from results.parsers.tools.mitigations import facts
 
 
@@ -74,7 +75,8 @@ _MARK = re.compile(
 
 
 def detect(document: Document) -> bool:
-    return bool(_MARK.search(plain(document.head)))
+    head = plain(document.head)
+    return mentions(head, "Speculation", "BTI") and bool(_MARK.search(head))
 
 
 def parse(document: Document) -> ParsedFile:
@@ -94,7 +96,7 @@ def parse(document: Document) -> ParsedFile:
 def _cut_notices(lines: list[Line], reports: list[dict[str, str]]) -> list[Notice]:
     """Older versions report fewer flaws, so a missing one counts only if the file hints at it."""
     text = "\n".join(line.text for line in lines)
-    expected = [key for key, hints in _HINTS.items() if any(hint in text for hint in hints)]
+    expected = [key for key, hints in _HINTS.items() if mentions(text, *hints)]
     notices = facts.missing_notices(reports[-1:], *expected)
     last = lines[-1].text.strip()
     is_field = last.startswith(_LINE_STARTS) or any(one.startswith(last) for one in _LINE_STARTS)

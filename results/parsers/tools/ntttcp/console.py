@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from results.parsers.model import Workload
 from results.parsers.printed import Printed, number_or_none
+from results.parsers.texts import mentions
 from results.parsers.tools.ntttcp.report import Report, busy
 from results.parsers.units import multiple
 
@@ -21,7 +22,7 @@ _NO_EFFECT = re.compile(
 
 
 def detect(head: str) -> bool:
-    return bool(_MARK.search(head))
+    return mentions(head, "NTTTCP", "Network activity", "#####") and bool(_MARK.search(head))
 
 
 def reports(text: str) -> list[Report]:

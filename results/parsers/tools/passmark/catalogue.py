@@ -1,6 +1,7 @@
 """PassMark's tests, and the labels that its exports and people give them."""
 
 import re
+from functools import lru_cache
 
 from results.parsers.model import Better, Category, MetricSpec, Role
 
@@ -78,6 +79,7 @@ _BY_LABEL = {
 }
 
 
+@lru_cache(1024)  # Detection asks about the first cells of every table.
 def metric_labelled(label: str) -> MetricSpec | None:
     """Whatever follows the first bracket is a unit or an instruction set."""
     return _BY_LABEL.get(_fold(label))

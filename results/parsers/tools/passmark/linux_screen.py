@@ -8,7 +8,7 @@ from results.parsers.model import Measurement, MetricSpec, ParsedFile, Run
 from results.parsers.notices import Notices
 from results.parsers.pasted import Line, cut_line, report_lines, short_decimal
 from results.parsers.terminal import unlogged
-from results.parsers.texts import stated
+from results.parsers.texts import mentions, stated
 from results.parsers.tools.passmark.catalogue import metric_labelled
 from results.parsers.tools.passmark.scores import NEW_TESTS, parsed_file, score
 from results.parsers.tools.passmark.terminal import final_screens
@@ -37,7 +37,7 @@ class _Screen:
 
 def detect(document: Document) -> bool:
     head = document.head
-    return (" Mark:" in head or " Status " in head) and bool(
+    return mentions(head, " Mark:", " Status ") and bool(
         _REDIRECTED.search(head) or _SUITE.search(unlogged(head))
     )
 

@@ -12,7 +12,7 @@ from results.parsers.notices import Notices
 from results.parsers.pasted import cut_line, report_lines
 from results.parsers.printed import printed
 from results.parsers.terminal import unlogged
-from results.parsers.texts import time_in
+from results.parsers.texts import mentions, time_in
 from results.parsers.tools.passmark.catalogue import BY_KEY
 from results.parsers.tools.passmark.scores import NEW_TESTS, parsed_file, score
 
@@ -49,7 +49,7 @@ _FACTS = {
 
 
 def detect(document: Document) -> bool:
-    is_likely = any(key in document.head for key in ("BaselineInfo:", "CPU_INTEGER_", "ME_ALLOC_"))
+    is_likely = mentions(document.head, "BaselineInfo:", "CPU_INTEGER_", "ME_ALLOC_")
     return is_likely and bool(_START.search(unlogged(document.head)))
 
 

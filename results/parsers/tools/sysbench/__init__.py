@@ -24,7 +24,7 @@ from results.parsers.repetitions import perhaps_other_tests
 from results.parsers.samples import timeline
 from results.parsers.storage_metrics import RATES, added, per_second, storage_metrics
 from results.parsers.terminal import short_lines, unquoted
-from results.parsers.texts import listed
+from results.parsers.texts import listed, mentions
 from results.parsers.tools.sysbench.figures import NUMBER, SIZE, number_in, size_in
 from results.parsers.tools.sysbench.outputs import BANNER, CHECKPOINT, OPTIONS, STARTED, outputs
 from results.parsers.tools.sysbench.workloads import identify
@@ -75,7 +75,7 @@ _DATABASE = metrics(
 
 def detect(document: Document) -> bool:
     head = document.head
-    if not any(words in head for words in ("sysbench ", OPTIONS, _EVENTS)):
+    if not mentions(head, "sysbench ", OPTIONS, _EVENTS):
         return False
     lines = short_lines(unquoted(head))
     return any(BANNER.match(line) or line.startswith((OPTIONS, _EVENTS)) for line in lines)

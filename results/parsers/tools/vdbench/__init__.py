@@ -9,6 +9,7 @@ from results.parsers.model import ParsedFile, Workload
 from results.parsers.notices import Doubt, Notices
 from results.parsers.parser import Parser, Tool
 from results.parsers.terminal import plain
+from results.parsers.texts import mentions
 from results.parsers.tools.vdbench import layouts
 from results.parsers.tools.vdbench.definitions import CATALOGUE, run_of, workload_of
 
@@ -27,7 +28,7 @@ _PREPARING = re.compile(r"SD_format|format_for_|File_format_or_append")
 def detect(document: Document) -> bool:
     head = document.head
     is_named = head.startswith("<pre>") and _SIDE_NAME.fullmatch(document.name)
-    may_be = any(word in head for word in ("RD=", " Interval ", " interval ", "1024**2"))
+    may_be = mentions(head, "RD=", " Interval ", " interval ", "1024**2")
     return bool((may_be and _MARK.search(head)) or _TITLE.search(head) or is_named)
 
 
