@@ -86,7 +86,7 @@ def test_an_answer_or_a_plain_csv_settles_the_decimal_mark():
 
 @pytest.mark.parametrize(("proof", "number"), [('"2,5"', 2.5), ("1.234.567", 1234567)])
 def test_a_late_row_proves_a_decimal_comma_even_between_commas(proof, number):
-    read = numbers_in(column_of("1.234", *["7"] * 20_000, proof, delimiter=","))
+    read = numbers_in(table_of("metric,value\nx,1.234\n" + "x,7\n" * 10_000 + f"x,{proof}\n"))
     assert (read[0], read[-1]) == (1234, number)
 
 
