@@ -1,31 +1,17 @@
 """Charts of comparisons, trends and capacity."""
 
 from collections.abc import Sequence
-from html import escape
-from typing import Any
 
+from frontend.charts.parts import Figure, dash, fitted, plain, symbol
 from results.analysis.capacity import CapacityRow
 from results.analysis.dataset import System
 from results.analysis.model import Cell, Interval, Row
 from results.analysis.views import Trend
-from results.reports.text import short_name, short_names
 
-Figure = dict[str, Any]
 MOST_BARS = 14
 MOST_LINES = 12
 _LONGEST_LABEL = 76
 _FILLS = {"worse": "var(--worse-fill)", "better": "var(--better-fill)"}
-SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star")
-
-
-def plain(text: str, width: int = 200) -> str:
-    return escape(short_name(text, width), quote=False)
-
-
-def fitted(names: Sequence[str], width: int) -> list[str]:
-    """Like `plain`, for names that stand side by side and must stay different."""
-    shorts = short_names(names, width)
-    return [escape(shorts[name], quote=False) for name in names]
 
 
 def fitted_parts(rows: Sequence[Sequence[str]], width: int = 48) -> list[str]:
@@ -161,7 +147,7 @@ def run_dots(sides: Sequence[tuple[str, Cell | None]], axis_title: str) -> Figur
             "mode": "markers",
             "x": cell.values,
             "y": [place] * len(cell.values),
-            "marker": {"size": 11, "opacity": 0.75, "symbol": SYMBOLS[place]},
+            "marker": {"size": 11, "opacity": 0.75, "symbol": symbol(place)},
             "hoverinfo": "x",
         }
         for place, (_, cell) in enumerate(measured)
@@ -195,8 +181,8 @@ def trend_lines(trends: Sequence[Trend]) -> Figure | None:
             "name": names[place],
             "x": list(range(len(states))),
             "y": [point.performance_pct for point in trend.points],
-            "marker": {"size": 8, "symbol": SYMBOLS[place % len(SYMBOLS)]},
-            "line": {"dash": "solid" if place < len(SYMBOLS) else "dot"},
+            "marker": {"size": 8, "symbol": symbol(place)},
+            "line": {"dash": dash(place)},
             "text": [p.summary.performance_text if p.summary else "" for p in trend.points],
             "hoverinfo": "name+text",
             "hoverlabel": {"namelength": -1},

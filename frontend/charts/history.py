@@ -3,13 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from frontend.charts.changes import Figure, fitted, plain
+from frontend.charts.parts import Figure, colour, dash, fitted, plain, symbol
 from results.analysis.formatting import counted, percent_text
 from results.analysis.history.model import TrendLine
 from results.analysis.model import Interval
 
-_COLOURS = 6
-_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star")
 _MOST_DOTS = 40
 _LEAST_REACH = 4  # Percent, so that noise alone does not fill the chart.
 
@@ -33,10 +31,8 @@ def trend_chart(
     names, traces = fitted(states, 18), []
     for line, label in zip(lines, fitted([line.label for line in lines], 32), strict=True):
         place = groups.index(line.label)
-        colour = f"var(--series-{place % _COLOURS + 1})"
         shared = {"type": "scatter", "legendgroup": label}
-        traces += [shared | _band(line, colour)]
-        traces += [shared | _line(line, label, place, colour, names, len(states))]
+        traces += [shared | _band(line, place), shared | _line(line, label, place, names)]
         traces[-1]["customdata"] = [link(line, state) for state in states]
     every = -(-len(states) // ticks)
     shown = list(range(len(states) - 1, -1, -every))
@@ -60,32 +56,30 @@ def trend_chart(
     return {"data": traces, "layout": layout}
 
 
-def _band(line: TrendLine, colour: str) -> dict[str, Any]:
-    known = [(place, band) for place, band in enumerate(line.band_pct) if band]
+def _band(line: TrendLine, place: int) -> dict[str, Any]:
+    known = [(x, band) for x, band in enumerate(line.band_pct) if band]
     return {
-        "x": [place for place, _ in known + known[::-1]],
+        "x": [x for x, _ in known + known[::-1]],
         "y": [round(y, 2) for y in [*(b[0] for _, b in known), *(b[1] for _, b in known[::-1])]],
         "mode": "none",
         "fill": "toself",
-        "fillcolor": colour,
+        "fillcolor": colour(place),
         "opacity": 0.16,
         "hoverinfo": "skip",
         "showlegend": False,
     }
 
 
-def _line(
-    line: TrendLine, label: str, place: int, colour: str, names: Sequence[str], count: int
-) -> dict[str, Any]:
+def _line(line: TrendLine, label: str, place: int, names: Sequence[str]) -> dict[str, Any]:
     return {
         "name": label,
         "meta": "links",
-        "x": list(range(count)),
+        "x": list(range(len(names))),
         "y": line.performance_pct,
-        "mode": "lines+markers" if count <= _MOST_DOTS else "lines",
+        "mode": "lines+markers" if len(names) <= _MOST_DOTS else "lines",
         "connectgaps": True,
-        "line": {"color": colour, "width": 2, "dash": "solid" if place < _COLOURS else "dot"},
-        "marker": {"size": 6, "symbol": _SYMBOLS[place % len(_SYMBOLS)]},
+        "line": {"color": colour(place), "width": 2, "dash": dash(place)},
+        "marker": {"size": 6, "symbol": symbol(place)},
         "text": [
             f"{label}, {name}<br>{percent_text(pct)} on {counted(hosts, 'host')}"
             for name, pct, hosts in zip(names, line.performance_pct, line.hosts, strict=True)
@@ -104,9 +98,9 @@ def _marks(
     shapes, annotations = [], []
     for place, events in at.items():
         is_open = any(event.open and event.worse for event in events.values())
-        colour = "var(--worse)" if is_open else "var(--muted)"
+        ink = "var(--worse)" if is_open else "var(--muted)"
         rule = {"x0": place, "x1": place, "y0": 0, "y1": 1, "yref": "paper"}
-        shapes.append(rule | {"type": "line", "line": {"color": colour, "width": 1, "dash": "dot"}})
+        shapes.append(rule | {"type": "line", "line": {"color": ink, "width": 1, "dash": "dot"}})
         annotations.append(
             {
                 "x": place,
@@ -115,7 +109,7 @@ def _marks(
                 "yanchor": "bottom",
                 "showarrow": False,
                 "text": f"<b>{', '.join(map(str, sorted(events)))}</b>",
-                "font": {"color": colour},
+                "font": {"color": ink},
                 "hovertext": "<br>".join(plain(event.text) for event in events.values()),
             }
         )

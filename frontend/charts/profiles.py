@@ -3,14 +3,13 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from frontend.charts.changes import Figure, fitted, plain
-from frontend.charts.timelines import COLOURS, DASHES, colour, named_rows, scale_of, scaled
+from frontend.charts.parts import COLOURS, Figure, colour, dash, fitted, named_rows, plain, symbol
+from frontend.charts.timelines import scale_of, scaled
 from results.analysis.formatting import Scale
 from results.analysis.timelines.profiles import LOGON, PHASES, Profile
 from results.analysis.timelines.sessions import Mark, Ramp, mark_text
 
 _MILLISECONDS = Scale(0.001, "ms", 0)
-_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star")
 _MOST_LABELS = 9
 _NARROW = 2.5  # Over a smaller ratio Plotly spaces a logarithmic axis's ticks evenly.
 _HATCHES = ("", "/", "", ".", "")
@@ -42,7 +41,7 @@ def ramp_lines(ramps: Sequence[Ramp]) -> Figure | None:
             "rangemode": "tozero",
             "zeroline": False,
         },
-        "shapes": [_upright(ramp, mark, dash) for ramp, mark, _, dash in marks],
+        "shapes": [_upright(ramp, mark, style) for ramp, mark, _, style in marks],
         "annotations": [
             _flag(ramp, mark, words, place, middle)
             for place, (ramp, mark, words, _) in enumerate(marks)
@@ -70,7 +69,7 @@ def _ramp_traces(ramp: Ramp, name: str) -> Iterator[Figure]:
         "showlegend": True,
         "x": ramp.index_average.x,
         "y": scaled(ramp.index_average.values, _MILLISECONDS),
-        "line": {"color": ink, "width": 2.5, "dash": DASHES[ramp.group // COLOURS % 2]},
+        "line": {"color": ink, "width": 2.5, "dash": dash(ramp.group)},
         "hovertemplate": "%{x} sessions: index average %{y:,.0f} ms",
     }
     if ramp.threshold:
@@ -83,8 +82,8 @@ def _ramp_traces(ramp: Ramp, name: str) -> Iterator[Figure]:
         }
 
 
-def _upright(ramp: Ramp, mark: Mark, dash: str) -> Figure:
-    line = {"color": colour(ramp.group), "width": 1.25, "dash": dash}
+def _upright(ramp: Ramp, mark: Mark, style: str) -> Figure:
+    line = {"color": colour(ramp.group), "width": 1.25, "dash": style}
     ends = {"x0": mark.value, "x1": mark.value, "yref": "paper", "y0": 0, "y1": 1}
     return {"type": "line", "line": line, **ends}
 
@@ -121,7 +120,7 @@ def percentile_curves(profile: Profile, states: Sequence[str]) -> Figure:
             "y": scaled((part.cells[column].value for part in profile.parts), scale),
             "text": [f"p{rank:g}" for rank in ranks],
             "line": {"color": colour(group)},
-            "marker": {"size": 8, "symbol": _SYMBOLS[group % len(_SYMBOLS)]},
+            "marker": {"size": 8, "symbol": symbol(group)},
             "connectgaps": True,
             "hovertemplate": "%{text}: %{y:,.4~r}",
         }

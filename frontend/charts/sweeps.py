@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from frontend.charts.changes import SYMBOLS, Figure, fitted, plain
+from frontend.charts.parts import Figure, fitted, plain, symbol
 from results.analysis.formatting import capitalised
 from results.analysis.sweeps.curves import Curve, curve_names, scale_of, titled
 
@@ -70,7 +70,7 @@ def _figure(
             "type": "scatter",
             "mode": "lines+markers",
             "name": names[place],
-            "marker": {"size": 7, "symbol": SYMBOLS[place]},
+            "marker": {"size": 7, "symbol": symbol(place)},
             "line": {"color": f"var(--series-{place or 6})", "dash": "solid" if place else "dash"},
             "hoverinfo": "name+text",
             "hoverlabel": {"namelength": -1},

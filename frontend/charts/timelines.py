@@ -6,20 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from frontend.charts.changes import Figure, fitted, plain
+from frontend.charts.parts import COLOURS, Figure, colour, dash, fitted, named_rows, plain
 from results.analysis.formatting import DIRECTION_WORDS, Scale, scale_for
 from results.analysis.timelines.overlay import AXES, Overlay, Trace
 from results.analysis.timelines.samples import DAY, HOUR
 from results.models import Metric
 
-COLOURS = 6
-DASHES = ("solid", "dot")
 _FEW_POINTS = 100
 _LATEST_MS = 2e14
-
-
-def colour(group: int) -> str:
-    return f"var(--series-{group % COLOURS + 1})"
 
 
 def scale_of(values: Iterable[float | None], unit: str) -> Scale:
@@ -94,7 +88,7 @@ def _line(trace: Trace, name: str, scale: Scale, show: str) -> list[Figure]:
             "color": colour(trace.group),
             "width": 1 if is_dense else 1.75,
             "shape": "hv" if show.startswith("hourly") else "linear",
-            "dash": DASHES[trace.group // COLOURS % 2],
+            "dash": dash(trace.group),
         },
     }
     # A sample between two gaps has no line to show it.
@@ -180,16 +174,3 @@ def _strips(traces: Sequence[Trace], scale: Scale, values_axis: dict[str, Any]) 
         "yaxis": named_rows([trace.name for trace in traces]),
     }
     return {"data": data, "layout": layout}
-
-
-def named_rows(names: Sequence[str]) -> dict[str, Any]:
-    """A vertical axis on which the n-th name stands at n, from the top."""
-    return {
-        "tickvals": list(range(len(names))),
-        "ticktext": fitted(names, 60),
-        "range": [len(names) - 0.5, -0.5],
-        "ticklabelstandoff": 8,
-        "showgrid": False,
-        "zeroline": False,
-        "fixedrange": True,
-    }

@@ -8,8 +8,8 @@ from django.http import HttpRequest, HttpResponse
 
 from frontend.base.csv_downloads import csv_response, wants_csv
 from frontend.base.pages import study_view
+from frontend.charts.parts import colour
 from frontend.charts.profiles import percentile_curves, phase_stacks, ramp_lines
-from frontend.charts.timelines import colour
 from frontend.views.datasets.pages import render_analysis
 from frontend.views.timelines.series import log_filters
 from results.analysis.timelines.profiles import Profile, latency_profiles, logon_profiles

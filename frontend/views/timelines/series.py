@@ -13,7 +13,8 @@ from benchsite.base.errors import Refusal
 from benchsite.base.names import MAX_LENGTH
 from frontend.base.csv_downloads import csv_response, wants_csv
 from frontend.base.pages import actor, back, posted_id, study_view
-from frontend.charts.timelines import colour, moments, overlay_lines
+from frontend.charts.parts import colour
+from frontend.charts.timelines import moments, overlay_lines
 from frontend.views.datasets.pages import Select, render_analysis
 from results.analysis.formatting import NOTHING, capitalised, counted, scale_for
 from results.analysis.timelines.overlay import AXES, SHOWS, WIDTHS, Overlay
