@@ -61,4 +61,4 @@ def evidence_of_system(context: Any, machines: Sequence[System]) -> dict[str, An
 
 
 def _shared(context: Any) -> dict[str, Any]:
-    return {name: context.get(name) for name in ("study", "can_edit", "csrf_token")}
+    return {name: context.get(name) for name in ("study", "can_edit")}

@@ -10,12 +10,10 @@ function mend() {
   for (const [selector, name] of Object.entries(NAMES)) {
     all(`${selector}:not([aria-label])`).forEach((control) => (control.ariaLabel = name));
   }
-  all("tr[data-property-name] :is(input, select, textarea):not([aria-label])").forEach(
-    (field) => (field.ariaLabel = field.closest("tr").dataset.propertyName),
-  );
-  all("tr[data-param-name] :is(input, select, textarea):not([aria-label])").forEach(
-    (field) => (field.ariaLabel = field.closest("tr").dataset.paramName),
-  );
+  for (const field of all("tr:is([data-property-name], [data-param-name]) :is(input, select, textarea):not([aria-label])")) {
+    const { propertyName, paramName } = field.closest("tr").dataset;
+    field.ariaLabel = propertyName ?? paramName;
+  }
   all("pre.microlight:not([tabindex])").forEach((code) => (code.tabIndex = 0));
   // A link inside a button. The button puts the same address in the location bar.
   all(".opblock-summary-control a[href]").forEach((link) => link.removeAttribute("href"));
