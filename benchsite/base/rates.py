@@ -1,6 +1,5 @@
 """Rate limits: counted in Redis where there is one, and otherwise in this process."""
 
-import hashlib
 import logging
 
 from django.conf import settings
@@ -9,6 +8,7 @@ from limits.storage import storage_from_string
 from limits.strategies import FixedWindowRateLimiter
 from redis import RedisError
 
+from benchsite.base.digests import digest
 from benchsite.base.errors import Refusal
 
 logger = logging.getLogger(__name__)
@@ -21,9 +21,8 @@ _limiter = FixedWindowRateLimiter(counts)
 def spend(action: str, who: str) -> None:
     """Count one action and refuse it when over the action's rate."""
     limit = settings.RATES_PER_MINUTE[action]
-    digest = hashlib.sha256(who.encode(errors="replace")).hexdigest()
     try:
-        if _limiter.hit(RateLimitItemPerMinute(limit), action, digest):
+        if _limiter.hit(RateLimitItemPerMinute(limit), action, digest(who)):
             return
     except RedisError:
         logger.warning("Rates are not counted while Redis is unavailable")

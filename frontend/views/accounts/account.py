@@ -1,7 +1,6 @@
 """A person's own password and tokens and, for an administrator, everyone's accounts."""
 
 from functools import partial
-from typing import Any
 
 from django import forms
 from django.contrib import messages
@@ -20,8 +19,7 @@ from frontend.base.once import shows_a_secret
 from frontend.base.pages import actor, back, posted_id, site_url
 from frontend.views.accounts import sso
 from frontend.views.accounts.signing_in import word_plainly
-from frontend.views.studies.members import PortalInvitationForm, bound, invitation_step
-from results.studies.members import open_invitations
+from frontend.views.studies.invitations import bound, invitation_step
 
 _CHANGES: dict[str, tuple[dict[str, bool], str]] = {
     "deactivate": ({"active": False}, "can no longer sign in, and has no tokens"),
@@ -61,10 +59,8 @@ def account(request: HttpRequest) -> HttpResponse:
     token_form, secret = TokenForm(bound(request, "token")), ""
     if token_form.is_valid():
         shows_a_secret(request)
-        token_form, secret = (
-            TokenForm(),
-            tokens.token_create(user=user, **token_form.cleaned_data)[1],
-        )
+        _, secret = tokens.token_create(user=user, **token_form.cleaned_data)
+        token_form = TokenForm()
     context = {
         "password_form": password_form,
         "token_form": token_form,
@@ -79,14 +75,13 @@ def account(request: HttpRequest) -> HttpResponse:
 @never_cache
 def people_list(request: HttpRequest) -> HttpResponse:
     people.require_administrator(actor(request))
-    context: dict[str, Any] = invitation_step(request, None, PortalInvitationForm)
+    context = invitation_step(request, None)
     if "person" in request.POST:
         person = get_object_or_404(User, pk=posted_id(request, "person"))
         if request.POST.get("do") != "reset":
             return _change(request, person)
         context |= {"reset_link": site_url(request) + people.reset_path(person), "person": person}
     context["page"] = Paginator(people.everyone(), 100).get_page(request.GET.get("page"))
-    context["invitations"] = open_invitations().filter(study=None)
     return render(request, "frontend/accounts/people.html", context)
 
 

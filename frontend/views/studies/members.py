@@ -1,11 +1,10 @@
 """Who can see and change a study."""
 
 from functools import partial
-from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
@@ -15,34 +14,10 @@ from benchsite.accounts.models import User
 from benchsite.base.errors import Refusal
 from frontend.base.asking import ask_first
 from frontend.base.edits import merged
-from frontend.base.once import shows_a_secret
-from frontend.base.pages import actor, posted_id, render_study, site_url, study_view
-from results.models import Invitation, Role, Study
-from results.studies.members import (
-    INVITATION_DAYS,
-    invitation_create,
-    invitation_revoke,
-    member_add,
-    member_remove,
-    member_update,
-    open_invitations,
-    visibility_set,
-)
-
-
-class PortalInvitationForm(forms.Form):
-    label = forms.CharField(label="For (optional)", max_length=100, required=False)
-    days = forms.TypedChoiceField(
-        label="Expires",
-        choices=[(1, "In a day"), (7, "In 7 days"), (30, "In 30 days")],
-        coerce=int,
-        initial=INVITATION_DAYS,
-    )
-
-
-class InvitationForm(PortalInvitationForm):
-    role = forms.ChoiceField(choices=Role, initial=Role.VIEWER)
-    field_order = ("label", "role", "days")
+from frontend.base.pages import actor, posted_id, render_study, study_view
+from frontend.views.studies.invitations import bound, invitation_step
+from results.models import Role, Study
+from results.studies.members import member_add, member_remove, member_update, visibility_set
 
 
 class MemberForm(forms.Form):
@@ -50,27 +25,6 @@ class MemberForm(forms.Form):
         label="User name", widget=forms.TextInput({"list": "people", "autocomplete": "off"})
     )
     role = forms.ChoiceField(choices=Role, initial=Role.VIEWER)
-
-
-def bound(request: HttpRequest, action: str) -> QueryDict | None:
-    """On a page of several forms, the data for the one whose button was pressed."""
-    return request.POST if request.POST.get("do") == action else None
-
-
-def invitation_step(
-    request: HttpRequest, study: Study | None, form_class: type[PortalInvitationForm]
-) -> dict[str, Any]:
-    """Makes or revokes an invitation if asked to. For frontend/accounts/invitations.html."""
-    if "revoke" in request.POST:
-        invitation = Invitation.objects.filter(study=study, pk=posted_id(request, "revoke")).first()
-        if invitation:
-            invitation_revoke(invitation=invitation, actor=actor(request))
-    form, link = form_class(bound(request, "invite"), auto_id="invite_%s"), ""
-    if form.is_valid():
-        path = invitation_create(study=study, actor=actor(request), **form.cleaned_data)[1]
-        shows_a_secret(request)
-        form, link = form_class(auto_id="invite_%s"), site_url(request) + path
-    return {"invitation_form": form, "invitation_link": link}
 
 
 @never_cache
@@ -121,13 +75,12 @@ def _members_page(request: HttpRequest, study: Study, form: MemberForm) -> HttpR
         study,
         "frontend/studies/members.html",
         "settings",
-        **invitation_step(request, study, InvitationForm),
+        **invitation_step(request, study),
         form=form,
         members=study.memberships.select_related("user"),
         others=User.objects.filter(is_active=True).exclude(memberships__study=study)[:1000],
         roles=Role.choices,
         visibilities=Study.Visibility.choices,
-        invitations=open_invitations().filter(study=study),
     )
 
 

@@ -79,6 +79,7 @@ def grid(request: HttpRequest, study: Study) -> HttpResponse:
         typed = Grid(tool.name if tool else "", offered_states(study), [])
         hosts = list(study.hosts.values_list("name", flat=True)[:2])
         labels = LabelNames(host=hosts[0] if len(hosts) == 1 else "")
+    tools = (each for each in registry.tools().values() if each.catalogue)
     rows = typed.rows or (rows_for(tool) if tool else []) or [GridRow()] * _BLANK_ROWS
     return render_study(
         request,
@@ -87,7 +88,7 @@ def grid(request: HttpRequest, study: Study) -> HttpResponse:
         "uploads",
         tool=tool,
         tool_name=typed.tool,
-        tools=sorted((t for t in registry.tools().values() if t.catalogue), key=_by_name),
+        tools=sorted(tools, key=lambda each: each.name.casefold()),
         states=_padded(typed.states),
         rows=[row._replace(values=_padded(row.values)) for row in rows],
         labels=labels,
@@ -188,7 +189,3 @@ def _posted_rows(form: QueryDict) -> list[GridRow]:
 
 def _padded(cells: Any) -> list[str]:
     return [*cells, *[""] * STATE_COLUMNS][:STATE_COLUMNS]
-
-
-def _by_name(tool: Any) -> str:
-    return str(tool.name).casefold()
