@@ -6,7 +6,6 @@ import glob
 import os
 import subprocess
 import time
-from contextlib import suppress
 from pathlib import Path
 
 from .benchmarks.base import Benchmark, Command, Context
@@ -65,8 +64,7 @@ class _Runner:
 
     def run(self, index: int, total: int) -> tuple[list[Path], list[list[float]]]:
         command, report = self.command, self.folder / self.command.report
-        with suppress(FileNotFoundError):
-            report.unlink()
+        report.unlink(missing_ok=True)
         before = self._collectable()
         output = command.report if command.prints_report else ".output"
         meter, start = CpuMeter(), time.monotonic()

@@ -7,7 +7,6 @@ import logging
 import subprocess
 import sys
 import threading
-import time
 from contextlib import suppress
 from typing import Any
 
@@ -113,9 +112,8 @@ def _end(worker: subprocess.Popen[bytes]) -> None:
     assert worker.stdin
     with suppress(OSError):
         worker.stdin.close()
-    give_up = time.monotonic() + _SECONDS_TO_STOP
-    while worker.poll() is None and time.monotonic() < give_up:
-        time.sleep(0.05)
+    with suppress(subprocess.TimeoutExpired):
+        worker.wait(_SECONDS_TO_STOP)
     worker.kill()
     worker.wait()
     end_descendants()

@@ -15,7 +15,7 @@ from runners.agent.errors import InvalidSettings
 from runners.agent.settings import Settings
 from runners.agents.lookups import agent_named
 from runners.jobs.lookups import measuring_jobs
-from runners.models import Agent, Job
+from runners.models import Agent, Job, Plan
 
 MOST_JOBS = 2000
 _FILL_MB_PER_SECOND = 200
@@ -165,6 +165,7 @@ class Draft:
     orders: Sequence[Order]
     notes: Sequence[str] = ()
     together: bool = False
+    extending: Plan | None = None  # The plan that it tops up.
 
     @property
     def runs(self) -> int:

@@ -33,17 +33,15 @@ def jobs_create(*, study: Study, actor: User, draft: Draft) -> list[Job]:
     return [job]
 
 
-def plan_start(
-    *, study: Study, actor: User, draft: Draft, extending: Plan | None = None, **fields: Any
-) -> Plan:
+def plan_start(*, study: Study, actor: User, draft: Draft, **fields: Any) -> Plan:
     if not draft.orders:
         raise Refusal(" ".join(["There is nothing to add.", *draft.notes]), code="nothing_to_run")
     with changing(study):
         labeller = Labeller(study)
-        plan = extending or Plan.objects.create(
+        plan = draft.extending or Plan.objects.create(
             study=study, state=labeller.get(State, draft.state), together=draft.together, **fields
         )
-        shared = {"plan": plan, "top_up": bool(extending), "created_by": actor}
+        shared = {"plan": plan, "top_up": bool(draft.extending), "created_by": actor}
         for order in draft.orders:
             _queue(order, labeller, state=plan.state, **shared)
         record(study, actor, "queued", f"{counted(len(draft.orders), 'job')} for {plan.state}")

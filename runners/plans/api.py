@@ -89,12 +89,10 @@ class PlanSerializer(serializers.ModelSerializer[Plan]):
 _DRAFTED = {200: DraftSerializer, 202: StartedPlanSerializer}
 
 
-def _answer(
-    view: GuardedView, study: Study, draft: Draft, dry_run: bool, extending: Plan | None = None
-) -> Response:
+def _answer(view: GuardedView, study: Study, draft: Draft, dry_run: bool) -> Response:
     if dry_run:
         return Response(DraftSerializer(draft).data)
-    plan = queueing.plan_start(study=study, actor=view.actor, draft=draft, extending=extending)
+    plan = queueing.plan_start(study=study, actor=view.actor, draft=draft)
     return Response({"id": plan.pk, **DraftSerializer(draft).data}, 202)
 
 
@@ -150,7 +148,7 @@ class PlanFill(PlanView):
     def post(self, request: Request, pk: int) -> Response:
         """Queue the runs that the plan asked for and the study lacks."""
         dry_run = self.validated(DryRunSerializer)["dry_run"]
-        return _answer(self, self.row.study, drafts.draft_fill(self.row), dry_run, self.row)
+        return _answer(self, self.row.study, drafts.draft_fill(self.row), dry_run)
 
 
 class PlanSettle(PlanView):
@@ -158,7 +156,7 @@ class PlanSettle(PlanView):
     def post(self, request: Request, pk: int) -> Response:
         """Queue the runs that inconclusive rows need in this plan's state."""
         dry_run = self.validated(DryRunSerializer)["dry_run"]
-        return _answer(self, self.row.study, drafts.draft_settle(self.row), dry_run, self.row)
+        return _answer(self, self.row.study, drafts.draft_settle(self.row), dry_run)
 
 
 class PlanCancel(PlanView):

@@ -128,7 +128,7 @@ def _top_up(plan: Plan, needed: Mapping[Job, int], notes: list[str]) -> Draft:
             notes.append(f"{agent} is left out: it is no longer in {state} ({changed}).")
         else:
             orders[job.recipe] = order
-    draft = Draft(plan.state.name, list(orders.values()), notes, plan.together)
+    draft = Draft(plan.state.name, list(orders.values()), notes, plan.together, extending=plan)
     return with_cautions(plan.study, draft)
 
 

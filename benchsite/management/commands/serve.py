@@ -12,7 +12,7 @@ from benchsite.embedded.lock import sole_use
 from benchsite.embedded.web import listen, web_server
 from benchsite.embedded.workers import running_workers
 from benchsite.management.commands import prepare
-from runners.agents.local import start_local_agent
+from runners.agents.local import local_agent
 
 
 class Command(prepare.Command):
@@ -38,7 +38,7 @@ class Command(prepare.Command):
             server = web_server(listener)
             stack.enter_context(running_workers())
             if options["local_agent"]:
-                stack.enter_context(start_local_agent(_own_url(listener)))
+                stack.enter_context(local_agent(_own_url(listener)))
             self._greet(settings.PUBLIC_URL or url)
             connection.close()
             server.run()

@@ -5,8 +5,9 @@ from urllib.parse import urlsplit
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
 
-from frontend.base.facts import fact_label, fact_text
+from frontend.base.facts import worded_facts
 from frontend.base.pages import actor, back, site_url, study_view
 from frontend.views.runners.forms import AgentForm
 from frontend.views.runners.jobs import render_jobs
@@ -36,24 +37,18 @@ def agent_detail(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     agent = get_object_or_404(live_agents(), study=study, pk=pk)
     if agent.machine:
         request.session.pop(_code_key(pk), None)
+    if "HX-Request" in request.headers and agent.facts:
+        return HttpResponseClientRefresh()
     code = request.session.get(_code_key(pk))
-    facts: dict[str, str] = {}
-    mitigations: dict[str, str] = {}
-    for name, value in sorted(agent.facts.items()):
-        group = mitigations if name.startswith(MITIGATION) else facts
-        group[fact_label(name)] = fact_text(name, value)
-    commands = _commands(site_url(request), code) if code else {}
+    mitigations = {k: value for k, value in agent.facts.items() if k.startswith(MITIGATION)}
     context = {
-        "facts": facts,
-        "mitigations": mitigations,
-        "commands": commands,
+        "facts": worded_facts(dict(agent.facts.items() - mitigations.items())),
+        "mitigations": worded_facts(mitigations),
+        "commands": _commands(site_url(request), code) if code else {},
         "code_hours": enrolment.CODE_HOURS,
         "loopback": urlsplit(site_url(request)).hostname in LOOPBACK,
     }
-    response = render_jobs(request, study, "agent", agent=agent, **context)
-    if "HX-Request" in request.headers and agent.facts:
-        response["HX-Refresh"] = "true"
-    return response
+    return render_jobs(request, study, "agent", agent=agent, **context)
 
 
 @require_POST

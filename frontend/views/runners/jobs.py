@@ -8,6 +8,7 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
 
 from benchsite.base.errors import Refusal
 from frontend.base.pages import actor, back, render_study, study_view
@@ -79,13 +80,12 @@ def job_new(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view()
 def job_detail(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     job = get_object_or_404(measuring_jobs(), study=study, pk=pk)
+    if "HX-Request" in request.headers and not job.is_active:
+        return HttpResponseClientRefresh()  # The finished page has a chart, and so other scripts.
     figure = None if job.is_active else _cpu_figure(job)
     context: dict[str, Any] = {"results": _results(job), "system": system_key(*job.agent.system)}
     context["repeats"] = repeated_runs(job)
-    response = render_jobs(request, study, "job", job=job, figure=figure, **context)
-    if "HX-Request" in request.headers and not job.is_active:
-        response["HX-Refresh"] = "true"  # The finished page has a chart, and so other scripts.
-    return response
+    return render_jobs(request, study, "job", job=job, figure=figure, **context)
 
 
 @require_POST

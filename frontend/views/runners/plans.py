@@ -51,13 +51,13 @@ def plan_repeat(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
 
 @study_view(read=Role.EDITOR)
 def plan_fill(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
-    return _offer_from(request, _plan(study, pk), drafts.draft_fill, "Missing runs", extend=True)
+    return _offer_from(request, _plan(study, pk), drafts.draft_fill, "Missing runs")
 
 
 @study_view(read=Role.EDITOR)
 def plan_settle(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     plan, title = _plan(study, pk), "Runs that inconclusive rows need"
-    return _offer_from(request, plan, drafts.draft_settle, title, extend=True)
+    return _offer_from(request, plan, drafts.draft_settle, title)
 
 
 @require_POST
@@ -72,35 +72,21 @@ def _plan(study: Study, pk: int) -> Plan:
 
 
 def _offer_from(
-    request: HttpRequest,
-    plan: Plan,
-    drafting: Callable[[Plan], Draft],
-    title: str,
-    *,
-    extend: bool = False,
+    request: HttpRequest, plan: Plan, drafting: Callable[[Plan], Draft], title: str
 ) -> HttpResponse:
     try:
         draft = drafting(plan)
     except Refusal as refusal:
         messages.error(request, f"Nothing was queued. {refusal.detail}")
         return redirect("plan", plan.study.slug, plan.pk)
-    return _offer(request, plan.study, draft, title, plan, extend=extend)
+    return _offer(request, plan.study, draft, title, plan)
 
 
 def _offer(
-    request: HttpRequest,
-    study: Study,
-    draft: Draft,
-    title: str,
-    source: Plan | None = None,
-    *,
-    extend: bool = False,
+    request: HttpRequest, study: Study, draft: Draft, title: str, source: Plan | None = None
 ) -> HttpResponse:
     if request.method == "POST":
-        extending = source if extend else None
-        plan = queueing.plan_start(
-            study=study, actor=actor(request), draft=draft, extending=extending
-        )
+        plan = queueing.plan_start(study=study, actor=actor(request), draft=draft)
         return redirect("plan", study.slug, plan.pk)
     context = {"draft": draft, "title": title, "source": source}
     return render_jobs(request, study, "preview", duration=_duration(draft.seconds), **context)
