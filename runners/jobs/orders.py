@@ -83,6 +83,8 @@ def _check_server(task: Task, server: Agent | None) -> None:
         raise Refusal(f"{task.tool_name} {need}.", field="server")
     if not server:
         return
+    if server == task.agent:
+        raise Refusal(f"{server} cannot be its own server. Choose two machines.", field="server")
     if not (listen := server.offer.get("listen")):
         raise Refusal(
             f"{server} may not be a server. Its owner can allow that with 'listen' under [iperf3] "

@@ -73,7 +73,7 @@ def test_a_job_needs_a_server_whose_owner_allows_it(lab):
         ({"server": {"host": "Shut"}}, "[iperf3]"),
         ({"server": {"host": "127.0.0.1"}}, "has no agent"),
         ({"server": SERVER, "settings": {"address": "127.0.0.1"}}, "no such setting"),
-        ({"server": SERVER, "host": "Far"}, "one job at a time"),
+        ({"server": SERVER, "host": "Far"}, "its own server"),
         ({"server": SERVER, "benchmark": "probe"}, "takes no server"),
     ):
         assert words in str(lab.post("{study}/jobs/", 400, **job | given))

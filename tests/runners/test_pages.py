@@ -34,6 +34,14 @@ def test_each_benchmarks_form_queues_it_with_the_values_shown(desk, pages, url, 
     assert (job.benchmark, job.repetitions, job.load.name) == (benchmark, 3, "Idle")
 
 
+def test_the_iperf3_form_opens_on_two_different_machines(desk, pages, url):
+    server, client = desk.enrol(), desk.enrol("Near")
+    server.post("poll", offer=OFFER | {"listen": "127.0.0.1:5201"})
+    form = pages.get(url("job-new"), {"benchmark": "iperf3"}).context["form"]
+    assert form.fields["server"].choices[0][0] == str(server.id)
+    assert form["system"].value() == [str(client.id)]
+
+
 def test_a_preset_fills_the_form(desk, pages, url):
     desk.enrol()
     form = pages.get(url("job-new"), {"preset": "64k-sequential-write"}).context["form"]

@@ -21,8 +21,11 @@ from runners.jobs.sweeps import SWEPT, each_point
 from runners.models import Agent
 from runners.plans import drafts
 
-_EVERYDAY = ("seconds", "size_mb", "folder", "name", "test", "suite", "protocol", "streams")
+_EVERYDAY = (
+    "seconds", "size_mb", "queue_depth", "folder", "name", "test", "suite", "protocol", "streams",
+)  # fmt: skip
 _SWEEP_HINTS = {"queue_depth": "1, 4, 16, 64", "threads": "1, 2, 4, 8", "block_kb": "4, 64, 1024"}
+_JOB_SWEEP_HINTS = _SWEEP_HINTS | {"streams": "1, 2, 4, 8"}
 
 
 def name_field(label: str, suggestions: str, hint: str = "", **options: Any) -> forms.CharField:
@@ -90,15 +93,17 @@ class _AgentsForm(forms.Form):
         names = (name for agent in self.agents.values() for name in agent.offer.get(section, ()))
         return list(dict.fromkeys(names))
 
-    def add_server(self, *, required: bool) -> None:
-        """Only machines whose owners allow it are offered."""
+    def add_server(self, *, required: bool) -> str:
+        """Only machines whose owners allow it are offered. Returns the one that shows first."""
         servers = [(pk, name) for pk, name in self.systems if self.agents[pk].offer.get("listen")]
+        choices = [("", "none")] * (not required or not servers) + servers
         self.fields["server"] = forms.ChoiceField(
             label="iperf3 server",
-            choices=[("", "none")] * (not required or not servers) + servers,
+            choices=choices,
             required=required,
             help_text="A machine is listed once its agent.ini has 'listen' under [iperf3].",
         )
+        return choices[0][0]
 
     def some(self, *names: str) -> list[forms.BoundField]:
         return [self[name] for name in names if name in self.fields]
@@ -118,9 +123,11 @@ class JobForm(_AgentsForm):
         """`typed` is what the person had entered before choosing this benchmark or preset."""
         super().__init__(study, data, initial={**typed, **benchmark.presets.get(preset, {})})
         self.benchmark = benchmark
-        self.fields["system"] = forms.ChoiceField(choices=self.systems, initial=self.online[:1])
+        clients = self.online
         if benchmark.server:
-            self.add_server(required=True)
+            server = self.add_server(required=True)
+            clients = [pk for pk in clients if pk != server]
+        self.fields["system"] = forms.ChoiceField(choices=self.systems, initial=clients[:1])
         for setting in benchmark.settings:
             if field := self._field(setting):
                 self.fields[setting.name] = field
@@ -149,7 +156,8 @@ class JobForm(_AgentsForm):
 
     def _field(self, setting: kinds.Setting) -> forms.Field | None:
         if isinstance(setting, kinds.Number) and setting.name in SWEPT:
-            hint = "Several values make a sweep." * (setting.name != "write_pct")
+            example = _JOB_SWEEP_HINTS.get(setting.name)
+            hint = f"For a sweep: {example}" if example else ""
             return SweepField(setting, initial=setting.default, help_text=hint)
         if isinstance(setting, kinds.Number):
             return number_field(setting)
@@ -163,7 +171,10 @@ class JobForm(_AgentsForm):
             return None
         blank = [("", "default" if setting is kinds.FOLDER else "none")] * (not setting.required)
         return forms.ChoiceField(
-            label=setting.label, choices=blank + names, required=setting.required
+            label=setting.label,
+            choices=blank + names,
+            required=setting.required,
+            help_text="" if names else "No machine's agent.ini has one yet.",
         )
 
 
