@@ -10,7 +10,8 @@ from django.utils import timezone
 
 from benchsite.accounts.models import User
 from benchsite.accounts.people import rights_lowered
-from results.models import Role, Study
+from results.models import Role, Study, Subscription
+from results.notifications import outbox
 from results.studies import access
 from results.studies.activity import record
 from results.studies.lifecycle import study_archived
@@ -51,8 +52,12 @@ def lapse(schedules: QuerySet[Schedule], actor: User | None, reason: str) -> lis
     sentences = []
     for schedule in schedules.exclude(next_at=None):
         Schedule.objects.filter(pk=schedule.pk).update(next_at=None, problem=reason)
-        name = f"the schedule '{timetable_of(schedule).words}'"
+        words = timetable_of(schedule).words
+        name = f"the schedule '{words}'"
         record(schedule.study, actor, "stopped", f"{name}. {reason}")
+        heard = Subscription.objects.filter(study=schedule.study, study__archived_at=None)
+        if subscription := heard.first():
+            outbox.post(subscription, "warning", "a schedule stopped", [f"{words}. {reason}"])
         sentences.append(f"In {schedule.study}, {name} stops.")
     return sentences
 

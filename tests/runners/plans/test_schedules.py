@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django.utils import timezone
 
-from results.models import Membership
+from results.models import Membership, Subscription
 from results.studies.members import member_update
 from runners.jobs.scheduler import advance
 from runners.models import Job, Plan, Schedule
@@ -141,10 +141,28 @@ def test_it_lapses_with_its_makers_role_until_an_editor_resumes_it(
     assert states() == ["2027-03-28"]
 
 
-def test_archiving_stops_it(guests, clock, api):
+def test_the_channels_hear_once_that_it_has_lapsed(guests, study, owner, outsider, client_as):
+    Subscription.objects.create(study=study, channels=["ops"], site="http://localhost")
+    member = Membership.objects.create(study=study, user=outsider, role="editor")
+    Schedule.objects.update(created_by=outsider)
+    change = {"member": member.pk, "role": "viewer"}
+    question = client_as(owner).post("/studies/patch/settings/members/", change)
+    assert "stops." in question.text
+    assert not study.messages.exists()
+
+    for role in ("viewer", "editor", "viewer"):
+        member_update(member=member, actor=owner, role=role)
+    message = study.messages.get()
+    assert message.title == "Patch: a schedule stopped"
+    assert "may no longer edit the study" in message.body
+
+
+def test_archiving_stops_it_and_tells_no_channel(guests, clock, api, study):
+    Subscription.objects.create(study=study, channels=["ops"], site="http://localhost")
     api.patch("/api/v1/studies/patch/", {"archived": True}, format="json")
     clock.set(27, 3)
     assert (states(), Schedule.objects.get().problem) == ([], "The study was archived.")
+    assert not study.messages.exists()
 
 
 @pytest.mark.parametrize(
