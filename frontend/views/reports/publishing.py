@@ -1,12 +1,10 @@
-"""The Reports page: the draft, the author's choices, and what has been published."""
+"""The Reports page: the draft, and what has been published."""
 
 from typing import Any
 from urllib.parse import urlencode
 
-from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -15,90 +13,31 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import etag, require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh, retarget
 
-from benchsite.base.errors import Refusal
-from frontend.base.edits import as_shown, bind_edit
+from frontend.base.edits import bind_edit
 from frontend.base.pages import actor, render_study, site_url, study_view
 from frontend.views.comparisons.groups import group_by_of, group_form
 from frontend.views.datasets.pages import Select
+from frontend.views.reports.choices import ChoicesForm, save_choices
 from results.analysis.group_map import usual_grouping
 from results.analysis.study import Analysis
 from results.models import Role, SavedReport, Study
-from results.models.reports import MOST_RECOMMENDATION
 from results.reports import downloads
 from results.reports.asking import asked_in
-from results.reports.brief import SECTIONS, Brief
+from results.reports.brief import Brief
 from results.reports.building import build_report
 from results.reports.forms import FORMS, pdf
-from results.reports.ingredients import (
-    choices_of,
-    chosen,
-    fingerprint_of,
-    ingredients,
-    options_of,
-    published_reports,
-)
-from results.reports.publishing import (
-    report_choose,
-    report_delete,
-    report_draft,
-    report_logo_set,
-    report_publish,
-)
+from results.reports.ingredients import fingerprint_of, ingredients, published_reports
+from results.reports.publishing import report_delete, report_draft, report_publish
 from results.reports.share_links import may_share
 
 _MOVED_ON = "The study had changed since you opened the page. Read the report before you share it."
-
-
-class ChoicesForm(forms.Form):
-    title = forms.CharField(max_length=200, required=False)
-    recommendation = forms.CharField(
-        required=False,
-        widget=forms.Textarea(
-            {
-                "rows": 5,
-                "maxlength": MOST_RECOMMENDATION,
-                "placeholder": "Roll it out in March, after adding two hosts.",
-            }
-        ),
-        help_text="In your own words, on page one. The rest is written from the data.",
-    )
-    logo = forms.FileField(
-        required=False, widget=forms.FileInput({"accept": ".png,.jpg,.jpeg,.gif,.webp"})
-    )
-    remove_logo = forms.BooleanField(required=False, label="Remove the logo")
-
-    def __init__(self, study: Study) -> None:
-        choices, options = choices_of(study), options_of(study)
-        texts = {"title": choices.title, "recommendation": choices.recommendation}
-        picked = chosen(choices, options)
-        super().__init__()
-        self.initial = {**texts, **picked}
-        self.fields["title"].widget.attrs["placeholder"] = study.name
-        if not choices.logo:
-            del self.fields["remove_logo"]
-        for kind, names in options.items():
-            if len(names) > 1 or len(picked[kind]) < len(names):
-                self.fields[kind] = forms.MultipleChoiceField(
-                    choices=[
-                        (name, SECTIONS[name] if kind == "sections" else name) for name in names
-                    ],
-                    required=False,
-                    widget=forms.CheckboxSelectMultiple({"class": "picks"}),
-                )
-
-    def clean_recommendation(self) -> str:
-        """A browser counts a line break as one character, but sends two."""
-        text: str = self.cleaned_data["recommendation"].replace("\r\n", "\n")
-        if len(text) > MOST_RECOMMENDATION:
-            raise forms.ValidationError(f"Page one has room for {MOST_RECOMMENDATION} characters.")
-        return text
 
 
 @study_view()
 def reports(request: HttpRequest, study: Study) -> HttpResponse:
     form, fingerprint = ChoicesForm(study), fingerprint_of(study)
     bind_edit(request, form)
-    if form.is_valid() and _save(request, study, form):
+    if form.is_valid() and save_choices(request, study, form):
         if request.POST.get("fingerprint", fingerprint) != fingerprint:
             messages.warning(request, _MOVED_ON)
         if request.POST.get("download") in FORMS:
@@ -152,32 +91,6 @@ def _view_form(request: HttpRequest, analysis: Analysis, brief: Brief) -> dict[s
             Select("candidate", "Report on", states, brief.candidate or newest, blank=not history),
         ]
     return form | {"asked": urlencode(asked_in(request.GET))}
-
-
-def _save(request: HttpRequest, study: Study, form: ChoicesForm) -> bool:
-    """A refusal goes on the form, so that what the author typed stays."""
-    fields = {name: form.cleaned_data[name] for name in form.changed_data}
-    logo, remove = fields.pop("logo", None), fields.pop("remove_logo", False)
-    try:
-        _check_still_there(request, study)
-        with transaction.atomic():
-            if fields:
-                report_choose(study=study, actor=actor(request), **fields)
-            if logo or remove:
-                report_logo_set(study=study, actor=actor(request), file=logo)
-    except Refusal as error:
-        form.add_error(error.field or None, error.detail)
-    return not form.errors
-
-
-def _check_still_there(request: HttpRequest, study: Study) -> None:
-    """What the author took out must not slip back in under a new name, but be asked about once."""
-    shown = as_shown(request) or {}
-    for kind, names in options_of(study).items():
-        was = shown.get(kind)
-        known = {*names, *request.POST.getlist(kind)}
-        if isinstance(was, list) and (gone := [name for name in was if name not in known]):
-            raise Refusal(f"“{gone[0]}” has been renamed or removed meanwhile. Check the {kind}.")
 
 
 def _publish(request: HttpRequest, study: Study) -> HttpResponse:
