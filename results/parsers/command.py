@@ -3,7 +3,8 @@
 import argparse
 import json
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -40,55 +41,46 @@ def describe(name: str, answers: dict[str, str]) -> dict[str, Any]:
         return {"file": name, "error": str(error)}
     except OSError as error:
         return {"file": name, "error": f"The file cannot be opened: {error.strerror}."}
-    runs = [_run(run) for run in _told_apart(parsed.runs)]
+    labels = _workload_labels(parsed.runs)
+    runs = [_run(run, labels) for run in parsed.runs]
     return {"file": name, "tool": parsed.tool, "warnings": list(parsed.warnings), "runs": runs}
 
 
-def _told_apart(runs: Sequence[Run]) -> Sequence[Run]:
+def _workload_labels(runs: Sequence[Run]) -> dict[Workload, str]:
     items = (one for run in runs for own in (run.measurements, run.series) for one in own)
     workloads = list(dict.fromkeys(one.workload for one in items if one.workload))
-    named: dict[Workload | None, Workload] = {
-        workload: replace(workload, distinction=text)
-        for workload, text in zip(workloads, distinctions(workloads), strict=True)
-    }
-    return [
-        replace(
-            run,
-            measurements=[replace(m, workload=named.get(m.workload)) for m in run.measurements],
-            series=tuple(replace(one, workload=named.get(one.workload)) for one in run.series),
-        )
-        for run in runs
-    ]
+    texts = zip(workloads, distinctions(workloads), strict=True)
+    return {workload: replace(workload, distinction=text).label for workload, text in texts}
 
 
-def _run(run: Run) -> dict[str, Any]:
+def _run(run: Run, workload_labels: dict[Workload, str]) -> dict[str, Any]:
+    cell = partial(_cell, workload_labels)
     return {
         "source": run.source or None,
-        "labels": {n: getattr(run.labels, n) for n in ("host", "guest", "state", "load")},
+        "labels": asdict(run.labels),
         "time": run.time.isoformat() if run.time else None,
         "generation": run.generation or None,
         "facts": {**run.system_facts, **run.facts},
-        "measurements": [_measurement(one) for one in run.measurements if one.status == "ok"],
-        "missing": [_cell(m) | {"status": m.status} for m in run.measurements if m.status != "ok"],
+        "measurements": [
+            cell(one) | {"value": one.value, "bound": "lower" if one.lower_bound else None}
+            for one in run.measurements
+            if one.status == "ok"
+        ],
+        "missing": [cell(m) | {"status": m.status} for m in run.measurements if m.status != "ok"],
         "series": [
-            _cell(one) | {"points": len(one.values), "mean": float(one.values.mean())}
+            cell(one) | {"points": len(one.values), "mean": float(one.values.mean())}
             for one in run.series
         ],
     }
 
 
-def _measurement(measurement: Measurement) -> dict[str, Any]:
-    bound = "lower" if measurement.lower_bound else None
-    return _cell(measurement) | {"value": measurement.value, "bound": bound}
-
-
-def _cell(item: Measurement | Series) -> dict[str, Any]:
+def _cell(workload_labels: dict[Workload, str], item: Measurement | Series) -> dict[str, Any]:
     return {
         "metric": item.metric.key,
         "unit": item.metric.unit,
         "better": item.metric.better,
         "target": item.target or None,
-        "workload": item.workload.label if item.workload else None,
+        "workload": workload_labels[item.workload] if item.workload else None,
         "parameters": item.workload.parameters if item.workload else {},
         "doubted": item.doubted,
     }

@@ -5,9 +5,9 @@ from datetime import date
 from functools import lru_cache
 
 _NAMES = "january february march april may june july august september october november december"
-_MONTHS = {word: n for n, name in enumerate(_NAMES.split(), 1) for word in (name, name[:3])}
-_MONTHS["sept"] = 9
-_WORD = rf"(?<![a-z])(?P<word>{'|'.join(_MONTHS)})(?![a-z])\.?"
+MONTHS = {word: n for n, name in enumerate(_NAMES.split(), 1) for word in (name, name[:3])}
+MONTHS["sept"] = 9
+_WORD = rf"(?<![a-z])(?P<word>{'|'.join(MONTHS)})(?![a-z])\.?"
 _YEAR = r"(?P<year>20\d\d)"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _GAP = "[-_/., ]{0,2}"
@@ -49,5 +49,5 @@ def _date_of(parts: dict[str, str]) -> date:
         return date.fromisocalendar(year, int(parts["week"]), 1)
     if "quarter" in parts:
         return date(year, 3 * int(parts["quarter"]) - 2, 1)
-    month = _MONTHS[parts["word"]] if "word" in parts else int(parts["month"])
+    month = MONTHS[parts["word"]] if "word" in parts else int(parts["month"])
     return date(year, month, int(parts.get("day", 1)))

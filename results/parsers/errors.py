@@ -1,5 +1,6 @@
 """The ways in which a file is not read."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 
@@ -20,6 +21,12 @@ class Question:
     code: str  # The key of its answer in Document.answers.
     text: str
     choices: tuple[tuple[str, str], ...] = ()  # (answer, label)
+
+    def answer_in(self, answers: Mapping[str, object]) -> str:
+        """Raises NeedsInput until one of the choices has been made."""
+        if (answer := str(answers.get(self.code))) not in dict(self.choices):
+            raise NeedsInput(self)
+        return answer
 
 
 class NeedsInput(ParseError):

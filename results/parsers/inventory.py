@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from results.parsers.document import Document
 from results.parsers.errors import ParseError
-from results.parsers.tables import Row, Table, find_tables, fold
+from results.parsers.tables import Row, Table, find_tables, fold, is_total, quoted, tidy
 from results.parsers.tables.finding import unread_sheets, workbook_problem
-from results.parsers.tables.table import is_total, quoted, tidy
 
 # The surest first. vCenter and Hyper-V export their hosts under "Name".
 _HOST = (
@@ -91,9 +90,7 @@ def _rows(table: Table) -> Iterator[Row]:
     width = len(table.names)
     for row in table.records():
         filled = [cell for cell in row.cells if cell]
-        if all(map(_RULE.fullmatch, filled)) or [*map(fold, filled)] == [
-            *filter(None, table.names)
-        ]:
+        if all(map(_RULE.fullmatch, filled)) or table.repeats_header(filled):
             continue
         is_remark = len(filled) == 1 and " " in filled[0] and width > 2
         if filled[0].startswith("#") or is_total(row) or is_remark:

@@ -19,6 +19,7 @@ Category = Literal[
     "other",
 ]  # fmt: skip
 Kind = Literal["synthetic", "application"]
+Pattern = Literal["random", "sequential", "mixed"]
 Role = Literal["headline", "primary", "detail"]
 Status = Literal["ok", "not_tested", "failed"]
 
@@ -45,7 +46,7 @@ class Workload:
     """What a tool was asked to do. None means that the file does not say."""
 
     block_size: int | None = None
-    pattern: Literal["random", "sequential", "mixed"] | None = None
+    pattern: Pattern | None = None
     write_pct: int | None = None
     queue_depth: int | None = None
     threads: int | None = None

@@ -4,6 +4,8 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Literal
 
+from results.parsers.errors import ParseError
+
 Code = Literal[
     "assumed",  # The file does not state a unit or a setting.
     "copy",  # A run is also in another file.
@@ -53,3 +55,8 @@ class Notice:
 class Notices(list[Notice]):
     def add(self, code: Code, text: str, subject: str = "", doubt: Doubt | None = None) -> None:
         self.append(Notice(code, text, subject, doubt))
+
+    def refusal(self, what: str, advice: str, cause: str = "", *, most: int = 1) -> ParseError:
+        """For a file that gave no result. The first notices say why, or else `cause` does."""
+        causes = [notice.text for notice in self[:most]] or [cause]
+        return ParseError(" ".join(filter(None, [what, *causes, advice])))

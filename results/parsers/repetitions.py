@@ -1,12 +1,12 @@
-"""Which of a file's results are repetitions of each other."""
+"""Which of a file's results are repetitions of each other, and what keeps the others apart."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from results.parsers.model import Measurement, Run
-from results.parsers.notices import Doubt, Notice
+from results.parsers.model import Measurement, Run, Workload
+from results.parsers.notices import Doubt, Notice, Notices
 from results.parsers.texts import listed
 
 _RUN_NUMBER = re.compile(
@@ -49,3 +49,54 @@ def perhaps_other_tests(runs: Sequence[Run], ratio: float, why: str) -> Iterator
         if max(found.values()) > ratio * min(found.values()):
             text = f"Runs {listed(found)} are so far apart that they may be different tests. {why}"
             yield Notice("pooled", text, doubt=Doubt(runs=tuple(found)))
+
+
+def distinct(workloads: Sequence[Workload], names: Sequence[str]) -> list[Workload]:
+    """Name those of a run's workloads that their settings do not tell apart."""
+    counts = Counter(workloads)
+    seen: Counter[Workload] = Counter()
+    result = []
+    for workload, name in zip(workloads, names, strict=True):
+        if counts[workload] > 1 and name != workload.name:
+            workload = workload.having(job=name or None)
+        seen[workload] += 1
+        if seen[workload] > 1:
+            workload = workload.having(place=seen[workload])
+        result.append(workload)
+    return result
+
+
+def by_disk(runs: Sequence[Run], notices: Notices) -> tuple[Run, ...]:
+    """One file's runs of a workload are repetitions, unless they ran on different disks."""
+    disks = [
+        run.facts.get("directory") or listed(map(_disk, run.facts.get("path", "").split(", ")))
+        for run in runs
+    ]
+    tested: dict[tuple[str, Workload | None], set[str]] = defaultdict(set)
+    for run, disk in zip(runs, disks, strict=True):
+        for one in run.measurements if disk else ():
+            tested[run.source, one.workload].add(disk)
+    if not any(len(found) > 1 for found in tested.values()):
+        return tuple(runs)
+    notices.add(
+        "remark",
+        f"The same test was run on {' and '.join(sorted(set(filter(None, disks)))[:5])}, which "
+        "are taken for different disks and named as targets. Merge the targets if they are one.",
+    )
+    return tuple(
+        replace(
+            run,
+            measurements=tuple(replace(one, target=disk) for one in run.measurements),
+            series=tuple(replace(one, target=disk) for one in run.series),
+        )
+        for run, disk in zip(runs, disks, strict=True)
+    )
+
+
+def _disk(path: str) -> str:
+    """A drive or a device, or else the folder."""
+    if drive := re.match(r"([A-Za-z])\\?:(?![^\\/])", path):
+        return f"{drive[1].upper()}:"
+    if re.match(r"#\d|/dev/(?!shm/)|\\\\\.\\", path):
+        return path
+    return (re.sub(r"[^\\/]*$", "", path).rstrip("\\/") or ".") if path else ""

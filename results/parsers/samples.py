@@ -8,19 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from results.parsers.model import MetricSpec, Series, Workload
-from results.parsers.tables import Row, Table
-from results.parsers.tables.table import is_total
 
 Cell = tuple[MetricSpec, str, Workload | None]
-
-
-def measured_rows(table: Table, *, asking: bool = True) -> Iterator[Row]:
-    """A table's rows, without the totals that someone added in a spreadsheet."""
-    for row in table.rows(asking=asking):
-        if is_total(row):
-            table.leave_out(row)
-        else:
-            yield row
 
 
 class Samples:

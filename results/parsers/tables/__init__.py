@@ -3,7 +3,7 @@
 from results.parsers.tables.dates import Dates
 from results.parsers.tables.finding import find_table, find_tables, tools_table
 from results.parsers.tables.numbers import Numbers, Value, is_number, missing_status
-from results.parsers.tables.table import Row, Table, fold
+from results.parsers.tables.table import Row, Table, fold, is_total, quoted, tidy
 
 __all__ = [
     "Dates",
@@ -15,6 +15,9 @@ __all__ = [
     "find_tables",
     "fold",
     "is_number",
+    "is_total",
     "missing_status",
+    "quoted",
+    "tidy",
     "tools_table",
 ]

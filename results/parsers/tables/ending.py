@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from results.parsers.errors import NeedsInput, Question
 from results.parsers.tables.dates import is_moment
 from results.parsers.tables.durations import is_duration
+from results.parsers.tables.fields import PLACE
 from results.parsers.tables.headings import ASIDE, SETTING, is_state, role_named
 from results.parsers.tables.numbers import is_number, missing_status
 from results.parsers.tables.table import Row, Table, fold, quoted
 
 CODE, WHOLE, CUT = "last_line", "whole", "cut"
-_WHERE = ("host", "guest", "state", "load")
 _DIGITS = re.compile(r"\d[\d.,' ]*(?<! )")
 _GROUPS = re.compile(r"[1-9]\d{0,2}(?:[.,' ]\d{3})+")
 _MOST_PEERS = 1000
@@ -86,7 +86,7 @@ def _like_figures(table: Table, last: Row) -> list[str]:
     subject = [
         n
         for n in labels
-        if roles[n] not in (*_WHERE, SETTING, "better", "category", "kind")
+        if roles[n] not in (*PLACE, SETTING, "better", "category", "kind")
         and not (is_state(last.cells[n]) or is_moment(last.cells[n]))
     ]
     by_likeness: dict[int, list[str]] = {}

@@ -7,6 +7,8 @@ from itertools import groupby, islice
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from cachetools import cached
+
 from results.parsers.document import Document
 from results.parsers.errors import ParseError
 from results.parsers.notices import Notice
@@ -53,14 +55,15 @@ class _Line:
         return None
 
 
+class _Workbook(NamedTuple):
+    sheets: list[Sheet]
+    problem: str = ""
+
+
 class _Opening(NamedTuple):
     is_logged: bool
     lines: list[_Line]
     outside_data: list[_Line]
-
-
-_openings: WeakKeyDictionary[Document, _Opening] = WeakKeyDictionary()
-_workbooks: WeakKeyDictionary[Document, list[Sheet] | str] = WeakKeyDictionary()
 
 
 def find_table(document: Document, is_header: IsHeader) -> Table | None:
@@ -103,35 +106,39 @@ def candidate_tables(
     """For the file or each of its sheets, a table for every row that could be the header."""
     if not is_workbook(document):
         return [_in_text(document, is_header, within_data)]
-    sheets = _sheets(document)
-    return [] if isinstance(sheets, str) else [_in_sheet(document, s, is_header) for s in sheets]
+    return [_in_sheet(document, sheet, is_header) for sheet in _workbook(document).sheets]
 
 
 def workbook_problem(document: Document) -> str:
     """Why a workbook cannot be opened. Blank if it can, or if the file is none."""
-    sheets = _sheets(document) if is_workbook(document) else ""
-    return sheets if isinstance(sheets, str) else ""
+    return _workbook(document).problem
 
 
 def unread_sheets(document: Document, tables: list[Table]) -> list[Notice]:
     """A notice for each visible sheet that holds something, but none of these tables."""
-    sheets = _sheets(document) if is_workbook(document) else ""
     text = "Sheet {} was left out: it does not have the table's header."
     read = {table.sheet for table in tables}
     return [
         Notice("left_out", text.format(quoted(sheet.name)), sheet.name)
-        for sheet in ([] if isinstance(sheets, str) else sheets)
+        for sheet in _workbook(document).sheets
         if sheet.rows and sheet.name not in read
     ]
 
 
-def _sheets(document: Document) -> list[Sheet] | str:
-    if document not in _workbooks:
-        try:
-            _workbooks[document] = read_sheets(document)
-        except ParseError as error:
-            _workbooks[document] = str(error)
-    return _workbooks[document]
+@cached(WeakKeyDictionary(), key=lambda document: document)
+def _workbook(document: Document) -> _Workbook:
+    try:
+        return _Workbook(read_sheets(document) if is_workbook(document) else [])
+    except ParseError as error:
+        return _Workbook([], str(error))
+
+
+@cached(WeakKeyDictionary(), key=lambda document: document)
+def _opening(document: Document) -> _Opening:
+    is_logged = in_a_log(document)
+    head = Unlogged(document).head if is_logged else document.head
+    lines = list(islice(_filled_lines(head), _SEARCHED_ROWS))
+    return _Opening(is_logged, lines, list(_outside_data(lines)))
 
 
 def _in_sheet(document: Document, sheet: Sheet, is_header: IsHeader) -> Iterator[Table]:
@@ -141,12 +148,7 @@ def _in_sheet(document: Document, sheet: Sheet, is_header: IsHeader) -> Iterator
 
 
 def _in_text(document: Document, is_header: IsHeader, within_data: bool) -> Iterator[Table]:
-    if document not in _openings:
-        is_logged = in_a_log(document)
-        head = Unlogged(document).head if is_logged else document.head
-        lines = list(islice(_filled_lines(head), _SEARCHED_ROWS))
-        _openings[document] = _Opening(is_logged, lines, list(_outside_data(lines)))
-    is_logged, lines, outside_data = _openings[document]
+    is_logged, lines, outside_data = _opening(document)
     for line in lines if within_data else outside_data:
         for delimiter, names in line.splits:
             if is_header(names):

@@ -3,6 +3,7 @@
 import re
 
 from results.parsers import units
+from results.parsers.dated_names import MONTHS
 from results.parsers.tables.dates import is_moment
 from results.parsers.tables.fields import STATE_WORD
 from results.parsers.tables.table import fold
@@ -35,8 +36,7 @@ _SYNONYMS = {
     ),
 }
 _ROLES = {word: role for role, words in _SYNONYMS.items() for word in words.split("|")}
-_MONTHS = "january february march april may june july august september october november december"
-_MONTH = rf"(?:sept|{'|'.join(f'{name}|{name[:3]}' for name in _MONTHS.split())})\.?"
+_MONTH = rf"(?:{'|'.join(MONTHS)})\.?"
 _MOMENT_OR_VERSION = re.compile(
     rf"old|new|(?:{_MONTH}|q[1-4])[-/ ']{{0,2}}(?:19|20)?\d\d|{_MONTH}"
     rf"|(?:19|20)\d\d(?:[-/. ](?:\d\d?|{_MONTH}|q[1-4]))?|\d\d?[-/.](?:19|20)\d\d|kb\d{{6,8}}"

@@ -58,6 +58,7 @@ class Table(ABC):
     delimiter = ""  # Blank in a workbook.
     sheet = ""  # Blank in a text file.
     has_siblings = False  # Other sheets are read with it.
+    open_row: Row | None = None  # The last, once reached, if it lacks a line end and closing quote.
     unchecked: Row | None = None  # The last row, if nothing shows whether its number is whole.
     section = ""  # The last title above the row that `rows` has reached.
 
@@ -89,6 +90,11 @@ class Table(ABC):
         """The position of the first of these columns that the table has."""
         return next((self.names.index(n) for n in map(fold, names) if n in self.names), None)
 
+    def cell(self, row: Row, name: str) -> str:
+        """Blank if the table has no such column."""
+        column = self.column(name)
+        return "" if column is None else row.cells[column]
+
     def rows(self, *, asking: bool = True) -> Iterator[Row]:
         """The data rows as a stream, each as wide as the header.
 
@@ -109,6 +115,14 @@ class Table(ABC):
             yield self.fitted(row) if odd else row
         if asking:
             self.check_ending(self)
+
+    def measured_rows(self, *, asking: bool = True) -> Iterator[Row]:
+        """The same, without the totals that someone added in a spreadsheet."""
+        for row in self.rows(asking=asking):
+            if is_total(row):
+                self.leave_out(row)
+            else:
+                yield row
 
     def check_ending(self, table: "Table") -> None:  # noqa: B027
         """Raises NeedsInput if the file may be cut. `table` is how its rows are being read."""
@@ -143,7 +157,7 @@ class Table(ABC):
         if not filled:
             return False
         lead = cells[first] if first < len(cells) else ""
-        if lead.casefold() == self.names[first] and self._repeats_header(cells):
+        if lead.casefold() == self.names[first] and self.repeats_header(cells):
             return False
         if lead[1:2] in ("-", "=") and all(map(_RULE.fullmatch, cells)):
             return False
@@ -154,7 +168,7 @@ class Table(ABC):
             return False
         return True
 
-    def _repeats_header(self, cells: list[str]) -> bool:
+    def repeats_header(self, cells: list[str]) -> bool:
         return [fold(cell) for cell in cells if cell] == [name for name in self.names if name]
 
     def _is_remark(self, cells: list[str], filled: int) -> bool:

@@ -38,9 +38,6 @@ class TextTable(Table):
         super().__init__(document, line, above)
         self._is_header = is_header
         self.delimiter = delimiter
-        # The line that ends the file without a line end or a closing quote, once it is reached.
-        self.open_line = 0
-        self._open_row: Row | None = None
 
     @cached_property
     def header(self) -> list[str]:
@@ -61,8 +58,8 @@ class TextTable(Table):
             yield row
 
     def check_ending(self, table: Table) -> None:
-        if self._open_row and self.document.answers.get(ending.CODE) != ending.WHOLE:
-            ending.check_ending(table, self._open_row)
+        if self.open_row and self.document.answers.get(ending.CODE) != ending.WHOLE:
+            ending.check_ending(table, self.open_row)
 
     def _split_from_header(self) -> Iterator[Row]:
         unended: list[str] = []
@@ -118,7 +115,7 @@ class TextTable(Table):
                 )
             return True
         if is_open:
-            self.open_line, self._open_row = row.line, row
+            self.open_row = row
         return False
 
     def _refuse_gaps(self, row: Row) -> None:

@@ -8,15 +8,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple, get_args
 
 from results.parsers import catalogue, units
-from results.parsers.model import (
-    Category,
-    Kind,
-    Labels,
-    Measurement,
-    MetricSpec,
-    Run,
-    Workload,
-)
+from results.parsers.model import Category, Kind, Labels, Measurement, MetricSpec, Run, Workload
 from results.parsers.notices import Notice
 from results.parsers.printed import printed
 from results.parsers.tables.fields import PLACE, SUBJECT, Texts

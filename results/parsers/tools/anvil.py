@@ -2,22 +2,15 @@
 
 from dataclasses import replace
 
-from results.parsers.model import MetricSpec
+from results.parsers.metrics import Family
 from results.parsers.parser import Parser, Tool
 from results.parsers.storage_metrics import storage_metrics
 
-_SCORES = tuple(
-    MetricSpec(
-        "anvil",
-        f"{part}_score",
-        "score",
-        f"{part.capitalize()} score",
-        "higher",
-        "storage",
-        "synthetic",
-        "headline" if part == "total" else "detail",
-    )
-    for part in ("total", "read", "write")
+_metric = Family("anvil", "storage", "synthetic").metric
+_SCORES = (
+    _metric("total_score", "score", "Total score", "higher", "headline"),
+    _metric("read_score", "score", "Read score", "higher", "detail"),
+    _metric("write_score", "score", "Write score", "higher", "detail"),
 )
 _ROWS = storage_metrics("anvil", ("read", "write"), ("iops", "bandwidth", "latency_mean"))
 # Whether its megabyte is decimal or binary is not known, so rates stay as printed.

@@ -12,7 +12,8 @@ from results.parsers.model import Measurement, MetricSpec, ParsedFile, Run, Work
 from results.parsers.notices import Notices
 from results.parsers.parser import Parser, Tool
 from results.parsers.printed import printed
-from results.parsers.storage_metrics import by_disk, distinct, storage_metrics
+from results.parsers.repetitions import by_disk, distinct
+from results.parsers.storage_metrics import storage_metrics
 from results.parsers.terminal import short_lines, unquoted
 from results.parsers.texts import mentions, time_in
 from results.parsers.units import multiple

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from results.parsers.document import Document, Limits
-from results.parsers.errors import ParseError
-from results.parsers.metrics import measurements, metrics
+from results.parsers.metrics import Family, measurements
 from results.parsers.model import ParsedFile, Run, Workload
 from results.parsers.notices import Doubt, Notices
 from results.parsers.parameters import Value
@@ -17,10 +16,7 @@ from results.parsers.structured import Members, whole_json_values
 from results.parsers.terminal import unquoted
 from results.parsers.texts import mentions, stated, time_in
 
-CATALOGUE = metrics(
-    "hammerdb",
-    "database",
-    "application",
+CATALOGUE = Family("hammerdb", "database", "application").metrics(
     ("nopm", "NOPM", "New orders per minute", "higher", "primary"),
     ("tpm", "TPM", "Transactions per minute", "higher", "detail"),
     ("neword_latency_mean", "s", "New order latency, mean", "lower", "detail"),
@@ -88,10 +84,8 @@ def parse(document: Document) -> ParsedFile:
         found = tuple(measurements(CATALOGUE, test.values, workload))
         runs.append(Run(str(number), found, facts=stated(test.facts), time=test.time))
     if not runs:
-        cause = notices[0].text if notices else "It has no TEST RESULT line."
-        raise ParseError(
-            f"This HammerDB output holds no result. {cause} Upload the log of a timed TPROC-C test."
-        )
+        cause, advice = "It has no TEST RESULT line.", "Upload the log of a timed TPROC-C test."
+        raise notices.refusal("This HammerDB output holds no result.", advice, cause)
     return ParsedFile("hammerdb", tuple(runs), tuple(notices))
 
 

@@ -4,31 +4,26 @@ import re
 from collections.abc import Iterator
 
 from results.parsers.document import Document
-from results.parsers.errors import ParseError
-from results.parsers.metrics import measurements, metrics
+from results.parsers.metrics import Family, measurements
 from results.parsers.model import ParsedFile, Run, Workload
 from results.parsers.notices import Doubt, Notices
 from results.parsers.parser import Parser, Tool
-from results.parsers.printed import Printed, printed
+from results.parsers.printed import NUMBER, Printed, number_in, printed
 from results.parsers.repetitions import perhaps_other_tests
 from results.parsers.samples import timeline
 from results.parsers.terminal import short_lines, unquoted
 from results.parsers.texts import listed, mentions, whole_number
 
-CATALOGUE = metrics(
-    "pgbench",
-    "database",
-    "application",
+CATALOGUE = Family("pgbench", "database", "application").metrics(
     ("tps", "ops/s", "Transactions per second", "higher", "primary"),
     ("latency_mean", "s", "Latency, mean", "lower", "detail"),
     ("latency_stddev", "s", "Latency, standard deviation", "lower", "detail"),
     ("connection_time", "s", "Connection time", "lower", "detail"),
     ("failed_transactions", "count", "Failed transactions", "lower", "detail"),
 )
-_NUMBER = r"(\d{1,15}(?:\.\d{1,9})?)"
 _BANNER = r"pgbench \((\d[^\s,)]*)"
-_RATE = re.compile(rf"^tps = {_NUMBER} \(((?:in|ex)cluding \w+|without)[a-z ]+\)", re.M)
-_PROGRESS = re.compile(rf"^progress: {_NUMBER} s, {_NUMBER} tps, lat {_NUMBER} ms", re.M)
+_RATE = re.compile(rf"^tps = {NUMBER} \(((?:in|ex)cluding \w+|without)[a-z ]+\)", re.M)
+_PROGRESS = re.compile(rf"^progress: {NUMBER} s, {NUMBER} tps, lat {NUMBER} ms", re.M)
 _CLIENT_ABORT = re.compile(r"\b[Cc]lient \d+ (?:script \d+ )?aborted\b")
 _ABORT = re.compile(f"{_CLIENT_ABORT.pattern}|Run was aborted")
 # What one run prints in this order. Its progress and errors may come anywhere before the rate.
@@ -59,8 +54,8 @@ def parse(document: Document) -> ParsedFile:
         elif re.search(_MARK.pattern, output, re.M):
             notices.add("cut_short", f"Run {number} is cut short before its rate and is left out.")
     if not runs:
-        cause = notices[0].text if notices else "It has no 'tps =' line."
-        raise ParseError(f"This pgbench output holds no result. {cause} Run it again.")
+        cause = "It has no 'tps =' line."
+        raise notices.refusal("This pgbench output holds no result.", "Run it again.", cause)
     throttled = [run for run in runs if "throttled" in run.facts]
     notices += perhaps_other_tests(throttled, 1.5, "pgbench does not print the rate that -R set.")
     return ParsedFile("pgbench", tuple(runs), tuple(notices))
@@ -92,8 +87,7 @@ def _text(output: str, label: str, value: str = r"(.+)\n") -> str:
 
 
 def _number(output: str, label: str, scale: float = 1) -> Printed | None:
-    text = _text(output, label, rf"{_NUMBER}[\s/]")
-    return printed(text, scale) if text else None
+    return number_in(output, rf"{label}(?::| =) {NUMBER}[\s/]", scale)
 
 
 def _ended_early(output: str, rate: float) -> bool:
@@ -131,7 +125,7 @@ def _run(output: str, rates: dict[str, Printed], key: str, notices: Notices) -> 
     if rates.keys() == {"including connections"}:
         text = f"Run {key} lacks the line with its rate without connecting, so it may be cut short."
         notices.add("cut_short", text, doubt=rate_in_doubt)
-    shares = re.findall(rf"^- weight: \d+ \(targets {_NUMBER}%", output, re.M)
+    shares = re.findall(rf"^- weight: \d+ \(targets {NUMBER}%", output, re.M)
     if "multiple scripts" in output and sum(map(float, shares)) < 99.5:
         notices.add("cut_short", f"Run {key} does not list all its scripts.")
     workload = _workload(output, "including reconnection" in rates, "throttled" in facts)

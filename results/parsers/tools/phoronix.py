@@ -59,11 +59,10 @@ def parse(document: Document) -> ParsedFile:
     values = _values_by_identifier(_tests(_bar_graphs(root, notices)), notices)
     values = {k: v for k, v in values.items() if any(one.status == "ok" for one in v)}
     if not values:
-        raise ParseError(
-            " ".join(
-                ["This Phoronix file holds no test result.", *(one.text for one in notices[:2])]
-            )
-            + " Upload the composite.xml of a finished run, from the test-results folder."
+        raise notices.refusal(
+            "This Phoronix file holds no test result.",
+            "Upload the composite.xml of a finished run, from the test-results folder.",
+            most=2,
         )
     systems = {_text(system, "Identifier"): system for system in root.findall("System")}
     profiles = _profile_versions(root)

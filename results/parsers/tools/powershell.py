@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from results.parsers.document import Document
 from results.parsers.errors import ParseError
-from results.parsers.model import Measurement, MetricSpec, ParsedFile, Run, Workload
+from results.parsers.metrics import Family
+from results.parsers.model import Measurement, ParsedFile, Run, Workload
 from results.parsers.notices import Notice, Notices
 from results.parsers.parser import Parser, Tool
 from results.parsers.pasted import Line, cut_line, report_lines
@@ -15,16 +16,8 @@ from results.parsers.repetitions import deal_into_runs, without_run_number
 from results.parsers.terminal import unlogged
 from results.parsers.texts import mentions
 
-ELAPSED_TIME = MetricSpec(
-    "powershell",
-    "elapsed_time",
-    "s",
-    "Elapsed time",
-    "lower",
-    "experience",
-    "application",
-    "primary",
-    aliases=("Measure-Command", "TotalSeconds"),
+ELAPSED_TIME = Family("powershell", "experience", "application").metric(
+    "elapsed_time", "s", "Elapsed time", "lower", "primary", "Measure-Command", "TotalSeconds"
 )
 
 _TOTALS = {"Ticks": 1e-7, "TotalSeconds": 1, "TotalMilliseconds": 1e-3}  # Best first.

@@ -12,8 +12,7 @@ from results.parsers.model import Measurement, MetricSpec, ParsedFile, Role, Run
 from results.parsers.notices import Doubt
 from results.parsers.parser import Parser, Tool
 from results.parsers.printed import Printed
-from results.parsers.tables import Numbers, Table, find_table, fold, tools_table
-from results.parsers.tables.table import is_total, tidy
+from results.parsers.tables import Numbers, Table, find_table, fold, is_total, tidy, tools_table
 
 ID = "procmon"
 _CLASSES = {

@@ -11,7 +11,16 @@ from results.parsers.document import Document
 from results.parsers.errors import ParseError
 from results.parsers.model import ParsedFile
 from results.parsers.parser import Parser, Tool
-from results.parsers.tables import Numbers, Row, Table, find_table, find_tables, fold
+from results.parsers.tables import (
+    Numbers,
+    Row,
+    Table,
+    find_table,
+    find_tables,
+    fold,
+    is_total,
+    quoted,
+)
 from results.parsers.tables.asking import REPETITIONS, ask_meaning, meaning_given
 from results.parsers.tables.dates import is_moment
 from results.parsers.tables.evident_tools import typed_file
@@ -19,7 +28,6 @@ from results.parsers.tables.fields import FIELDS, PLACE, SUBJECT
 from results.parsers.tables.finding import as_siblings, workbook_problem
 from results.parsers.tables.headings import ASIDE, SETTING, role_named
 from results.parsers.tables.state_dates import days_as_states, state_dates
-from results.parsers.tables.table import is_total, quoted
 from results.parsers.tables.typed import TypedValues
 from results.parsers.tables.workloads import workload_text
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from results.parsers.document import Document
 from results.parsers.errors import ParseError
-from results.parsers.metrics import metrics
+from results.parsers.metrics import Family
 from results.parsers.model import ParsedFile, Run, Series
 from results.parsers.notices import Notices
 from results.parsers.parser import Parser, Tool
@@ -20,10 +20,7 @@ from results.parsers.terminal import margin_like, plain
 from results.parsers.texts import mentions, stated, time_in
 from results.parsers.units import multiple
 
-CATALOGUE = metrics(
-    "sar",
-    "utilization",
-    "application",
+CATALOGUE = Family("sar", "utilization", "application").metrics(
     ("cpu_utilization", "%", "CPU utilization", "lower", "headline"),
     ("cpu_user", "%", "CPU in user mode", "lower", "detail"),
     ("cpu_privileged", "%", "CPU in privileged mode", "lower", "detail"),

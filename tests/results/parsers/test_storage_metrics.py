@@ -2,7 +2,7 @@ import pytest
 
 from results.parsers import registry
 from results.parsers.model import Workload
-from results.parsers.storage_metrics import distinct
+from results.parsers.repetitions import distinct
 
 
 @pytest.mark.parametrize("tool", ["anvil", "crystaldiskmark", "diskspd", "fio", "sysbench"])

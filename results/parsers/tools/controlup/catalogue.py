@@ -2,21 +2,14 @@
 
 from dataclasses import replace
 
+from results.parsers.metrics import Family
 from results.parsers.model import MetricSpec
+
+_FAMILY = Family("controlup", "experience", "application")
 
 
 def _phase(key: str, label: str, *aliases: str) -> MetricSpec:
-    return MetricSpec(
-        "controlup",
-        key,
-        "s",
-        label,
-        "lower",
-        "experience",
-        "application",
-        "detail",
-        aliases=aliases,
-    )
+    return _FAMILY.metric(key, "s", label, "lower", "detail", *aliases)
 
 
 # ControlUp starts its clock at authentication and load generators at launch, so they never line up.

@@ -8,7 +8,7 @@ from hashlib import sha256
 from results.parsers.document import Document
 from results.parsers.errors import ParseError
 from results.parsers.model import ParsedFile, Run
-from results.parsers.samples import Samples, measured_rows
+from results.parsers.samples import Samples
 from results.parsers.tables import Numbers, Table, find_table, fold, tools_table
 from results.parsers.texts import time_in
 from results.parsers.tools.controlup import catalogue
@@ -59,7 +59,7 @@ def _logons(table: Table, user: int, total: int) -> Samples:
     machine, session = table.column("machine", "computer"), table.column("id", "session id")
     extracted, exported = table.column("ExtractTime"), _stamp(table.document.name)
     seen: Counter[object] = Counter()
-    for row in measured_rows(table):
+    for row in table.measured_rows():
         duration = numbers.read(row, total) if row.cells[user] else None
         if duration is None or duration.value <= 0:
             continue

@@ -7,7 +7,6 @@ from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
 from results.parsers.document import Document
-from results.parsers.errors import ParseError
 from results.parsers.model import Measurement, ParsedFile, Run, Workload
 from results.parsers.notices import Notices
 from results.parsers.pasted import Line, cut_line, report_lines, short_decimal
@@ -54,11 +53,9 @@ def parse(document: Document) -> ParsedFile:
         elif values := (*_total(lines, notices), *_phase_times(lines, notices)):
             runs.append(Run(str(number), values))
     if not any(one.status == "ok" for run in runs for one in run.measurements):
-        raise ParseError(
-            " ".join(
-                ["This ControlUp report holds no logon time.", *(one.text for one in notices[:1])]
-            )
-            + " Run Analyze Logon Duration again as administrator, and save all of its output."
+        raise notices.refusal(
+            "This ControlUp report holds no logon time.",
+            "Run Analyze Logon Duration again as administrator, and save all of its output.",
         )
     return ParsedFile("controlup", tuple(runs), tuple(notices))
 

@@ -7,7 +7,7 @@ from results.parsers.errors import ParseError
 from results.parsers.model import ParsedFile
 from results.parsers.notices import Doubt, Notices
 from results.parsers.parser import Parser, Tool
-from results.parsers.storage_metrics import by_disk
+from results.parsers.repetitions import by_disk
 from results.parsers.terminal import unquoted
 from results.parsers.texts import mentions
 from results.parsers.tools.diskspd import text_report, xml_report

@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import cast
 
-from results.parsers.model import Workload
-from results.parsers.storage_metrics import Pattern
+from results.parsers.model import Pattern, Workload
 from results.parsers.tools.diskspd.options import (
     Options,
     described,

@@ -11,13 +11,8 @@ from results.parsers.model import Measurement, Run, Series, Workload
 from results.parsers.notices import Notices
 from results.parsers.parameters import Value, together
 from results.parsers.printed import Printed
-from results.parsers.storage_metrics import (
-    LATENCIES,
-    RATES,
-    cpu_utilization,
-    distinct,
-    storage_metrics,
-)
+from results.parsers.repetitions import distinct
+from results.parsers.storage_metrics import LATENCIES, RATES, cpu_utilization, storage_metrics
 from results.parsers.texts import listed, stated, time_in
 
 DIRECTIONS = ("total", "read", "write")

@@ -9,8 +9,8 @@ from results.parsers.document import Limits
 from results.parsers.errors import ParseError
 from results.parsers.model import Series
 from results.parsers.notices import Notice, Notices
-from results.parsers.printed import Printed, printed
-from results.parsers.storage_metrics import PERCENTILES, per_second
+from results.parsers.printed import Printed, per_second, printed
+from results.parsers.storage_metrics import PERCENTILES
 from results.parsers.structured import xml_pieces, xml_root
 from results.parsers.tools.diskspd.timespans import (
     CATALOGUE,

@@ -8,7 +8,7 @@ from results.parsers.errors import ParseError
 from results.parsers.model import ParsedFile
 from results.parsers.notices import Notices
 from results.parsers.parser import Parser, Tool
-from results.parsers.storage_metrics import by_disk
+from results.parsers.repetitions import by_disk
 from results.parsers.terminal import unquoted
 from results.parsers.tools.fio import json_report, logs, terse_report, text_report
 from results.parsers.tools.fio.jobs import CATALOGUE, Report

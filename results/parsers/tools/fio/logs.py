@@ -56,13 +56,11 @@ def detect(document: Document) -> bool:
 
 def parse(document: Document) -> ParsedFile:
     name = _NAME.search(document.name)
-    kind = name[1].lower() if name else str(document.answers.get(_KIND.code))
-    if name and kind not in _KINDS:
+    kind = name[1].lower() if name else _KIND.answer_in(document.answers)
+    if kind not in _KINDS:
         raise ParseError(
             f"A fio _{kind} log holds only part of each I/O's latency. Upload the _lat log instead."
         )
-    if kind not in _KINDS:
-        raise NeedsInput(_KIND)
     notices = Notices()
     layout = _layout(document)
     columns, four_columns = _columns(document, layout, notices)

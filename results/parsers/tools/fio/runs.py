@@ -9,8 +9,9 @@ from results.parsers.metrics import measurements
 from results.parsers.model import Run, Workload
 from results.parsers.notices import Doubt, Notices
 from results.parsers.parameters import words
-from results.parsers.printed import Printed
-from results.parsers.storage_metrics import LATENCIES, RATES, added, distinct
+from results.parsers.printed import Printed, added
+from results.parsers.repetitions import distinct
+from results.parsers.storage_metrics import LATENCIES, RATES
 from results.parsers.texts import listed, stated
 from results.parsers.tools.fio.jobs import CATALOGUE, Job, Report, Section
 from results.parsers.tools.fio.phases import drop_verification, ran_together

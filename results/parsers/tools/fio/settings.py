@@ -5,9 +5,8 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, TypeVar
 
-from results.parsers.model import Workload
+from results.parsers.model import Pattern, Workload
 from results.parsers.parameters import Parameters, together
-from results.parsers.storage_metrics import Pattern
 
 SizeRange = tuple[int, int]
 _T = TypeVar("_T")

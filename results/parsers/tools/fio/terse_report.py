@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from results.parsers.errors import NeedsInput, Question
+from results.parsers.errors import Question
 from results.parsers.notices import Doubt, Notices
-from results.parsers.printed import printed
-from results.parsers.storage_metrics import PERCENTILES, added
+from results.parsers.printed import added, printed
+from results.parsers.storage_metrics import PERCENTILES
 from results.parsers.tools.fio.jobs import Job, Report, Section
 from results.parsers.tools.fio.settings import DIRECTIONS
 
@@ -63,7 +63,7 @@ def read(text: str, answers: Mapping[str, Any], notices: Notices) -> list[Report
         if not runs or _starts_run(runs[-1], line, answers):
             runs.append([])
         runs[-1].append(line)
-    if _grow(runs) and _answer(_GROWING, answers) == "interim":
+    if _grow(runs) and _GROWING.answer_in(answers) == "interim":
         runs = runs[-1:]
     return [_report(lines) for lines in runs]
 
@@ -124,7 +124,7 @@ def _starts_run(run: list[_Line], line: _Line, answers: Mapping[str, Any]) -> bo
         )
     if line.disks == twin.disks and any(count.strip("0") for count in line.disks[1:3]):
         return False
-    return _answer(_SAME_NAME, answers) == "runs"
+    return _SAME_NAME.answer_in(answers) == "runs"
 
 
 def _identity(line: _Line) -> tuple[str, int]:
@@ -151,13 +151,6 @@ def _grow(runs: list[list[_Line]]) -> bool:
     spans = [sum(one.seconds for one in run) for run in sections]
     slowest = [max(one.values["latency_max"].value for one in run) for run in sections]
     return spans[-1] > spans[0] * 1.05 and spans == sorted(spans) and slowest == sorted(slowest)
-
-
-def _answer(question: Question, answers: Mapping[str, Any]) -> str:
-    answer = answers.get(question.code)
-    if answer not in dict(question.choices):
-        raise NeedsInput(question)
-    return str(answer)
 
 
 def _report(lines: list[_Line]) -> Report:

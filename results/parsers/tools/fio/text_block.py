@@ -2,8 +2,8 @@
 
 import re
 
-from results.parsers.printed import Printed, printed
-from results.parsers.storage_metrics import PERCENTILES, added
+from results.parsers.printed import Printed, added, printed
+from results.parsers.storage_metrics import PERCENTILES
 from results.parsers.tools.fio.jobs import Job, Section
 from results.parsers.tools.fio.settings import DIRECTIONS, SizeRange
 from results.parsers.units import multiple

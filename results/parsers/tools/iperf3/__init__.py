@@ -1,7 +1,6 @@
 """iperf3, as text or JSON, from the client or the server."""
 
 from results.parsers.document import Document
-from results.parsers.errors import ParseError
 from results.parsers.model import ParsedFile, Run
 from results.parsers.notices import Notices
 from results.parsers.parser import Parser, Tool
@@ -23,8 +22,8 @@ def parse(document: Document) -> ParsedFile:
     if text_report.detect(text):
         runs += text_report.runs(text, notices)
     if not runs:
-        cause = notices[0].text if notices else "No test in it has finished."
-        raise ParseError(f"This iperf3 output holds no result. {cause} Run the test again.")
+        cause = "No test in it has finished."
+        raise notices.refusal("This iperf3 output holds no result.", "Run the test again.", cause)
     notices += perhaps_other_tests(list(filter(_lacks_its_rate, runs)), 1.5, _UNPRINTED)
     return ParsedFile("iperf3", tuple(runs), tuple(notices))
 

@@ -4,15 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from results.parsers.metrics import measurements, metrics
+from results.parsers.metrics import Family, measurements
 from results.parsers.model import Measurement, Run, Series, Workload
 from results.parsers.printed import Printed
 from results.parsers.samples import timeline
 
-CATALOGUE = metrics(
-    "iperf3",
-    "network",
-    "synthetic",
+CATALOGUE = Family("iperf3", "network", "synthetic").metrics(
     ("throughput", "B/s", "Throughput", "higher", "primary"),
     ("sender_throughput", "B/s", "Sender throughput", "higher", "detail"),
     ("retransmits", "count", "Retransmits", "lower", "detail"),

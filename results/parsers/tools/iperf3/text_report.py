@@ -147,7 +147,7 @@ def _run(test: _Test, key: str, notices: Notices) -> Run | None:
 
 def _rate(row: re.Match[str]) -> Printed:
     in_bits = row["unit"] == "bits"
-    scale = multiple(row["prefix"] or " ", 1000 if in_bits else 1024)
+    scale = multiple(row["prefix"], 1000 if in_bits else 1024)
     return printed(row["rate"], scale / 8 if in_bits else scale)
 
 
@@ -187,4 +187,4 @@ def _is_given(command: str, flags: str) -> bool:
 def _size(command: str, flags: str) -> int | None:
     match = re.search(rf" (?:{flags})[ =]?({_NUMBER})([KMGkmg]?)", command)
     base = 1000 if "--bitrate" in flags else 1024
-    return round(float(match[1]) * multiple(match[2] or " ", base)) if match else None
+    return round(float(match[1]) * multiple(match[2], base)) if match else None

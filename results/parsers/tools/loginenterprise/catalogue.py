@@ -1,21 +1,14 @@
 """Login Enterprise's metrics, and the ids that its API gives them."""
 
-from results.parsers.model import Better, Category, MetricSpec, Role
+from results.parsers.metrics import Family
 
-
-def _metric(
-    key: str, unit: str, label: str, better: Better, role: Role, *aliases: str
-) -> MetricSpec:
-    category: Category = "capacity" if unit == "sessions" else "experience"
-    return MetricSpec(
-        "loginenterprise", key, unit, label, better, category, "application", role, aliases=aliases
-    )
-
+_count = Family("loginenterprise", "capacity", "application").metric
+_metric = Family("loginenterprise", "experience", "application").metric
 
 CATALOGUE = (
-    _metric("vsimax", "sessions", "VSImax", "higher", "primary"),
-    _metric("launched_sessions", "sessions", "Launched sessions", "neutral", "detail"),
-    _metric("active_sessions", "sessions", "Active sessions", "neutral", "detail"),
+    _count("vsimax", "sessions", "VSImax", "higher", "primary"),
+    _count("launched_sessions", "sessions", "Launched sessions", "neutral", "detail"),
+    _count("active_sessions", "sessions", "Active sessions", "neutral", "detail"),
     _metric("eux_score", "score", "EUX score", "higher", "headline", "EUX"),
     _metric("eux_baseline", "score", "EUX baseline", "higher", "detail"),
     _metric("eux_steady_state", "score", "EUX steady state", "higher", "detail"),

@@ -2,19 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from functools import partial
 
 from results.parsers.document import Document
 from results.parsers.model import ParsedFile
 from results.parsers.printed import Printed
-from results.parsers.samples import measured_rows
 from results.parsers.tables import Dates, Numbers, Row, Table, find_table, tools_table
 from results.parsers.tools.loginenterprise.catalogue import BY_KEY
 from results.parsers.tools.loginenterprise.results import Results, parsed_file
-
-
-def _cell(table: Table, row: Row, name: str) -> str:
-    column = table.column(name)
-    return "" if column is None else row.cells[column]
 
 
 def _read_runs(table: Table) -> list[Results]:
@@ -24,29 +19,21 @@ def _read_runs(table: Table) -> list[Results]:
     started = table.column("started")
     dates = None if started is None else Dates(table, started)
     tests = []
-    for row in measured_rows(table):
+    for row in table.measured_rows():
         found = {name: numbers.read(row, column) for name, column in columns.items()}
-        tests.append(_read_run(table, row, found, dates.read(row) if dates else None))
+        cell = partial(table.cell, row)
+        test = Results(
+            {"tool_version": cell("productVersion"), "comment": cell("comment")},
+            dates.read(row) if dates else None,
+            generation=cell("vsiMax version") or cell("EUX version"),
+            outcome=cell("state"),
+        )
+        test.vsimax(cell("vsiMax state"), found["vsimax"])
+        test.eux(cell("EUX state"), {"eux_score": found.get("eux score")})
+        test.score("active_sessions", found.get("activesessioncount"))
+        test.score("launched_sessions", found.get("login total"))
+        tests.append(test)
     return tests
-
-
-def _read_run(
-    table: Table, row: Row, found: dict[str, Printed | None], time: datetime | None
-) -> Results:
-    test = Results(
-        {
-            "tool_version": _cell(table, row, "productVersion"),
-            "comment": _cell(table, row, "comment"),
-        },
-        time,
-        generation=_cell(table, row, "vsiMax version") or _cell(table, row, "EUX version"),
-        outcome=_cell(table, row, "state"),
-    )
-    test.vsimax(_cell(table, row, "vsiMax state"), found["vsimax"])
-    test.eux(_cell(table, row, "EUX state"), {"eux_score": found.get("eux score")})
-    test.score("active_sessions", found.get("activesessioncount"))
-    test.score("launched_sessions", found.get("login total"))
-    return test
 
 
 def _points(
@@ -54,7 +41,7 @@ def _points(
 ) -> Iterator[tuple[Row, datetime | None, Printed]]:
     column = table.names.index(name)
     numbers, dates = Numbers(table, [column]), Dates(table, table.names.index("timestamp"))
-    for row in measured_rows(table):
+    for row in table.measured_rows():
         if number := numbers.read(row, column, scale):
             yield row, dates.read(row), number
 
@@ -62,14 +49,14 @@ def _points(
 def _read_logons(table: Table) -> list[Results]:
     test = Results()
     for row, at, ms in _points(table, "result", scale=1000):  # This file alone is in seconds.
-        test.timer(_cell(table, row, "id"), at, ms)
+        test.timer(table.cell(row, "id"), at, ms)
     return [test]
 
 
 def _read_applications(table: Table) -> list[Results]:
     test = Results()
     for row, at, ms in _points(table, "result"):
-        test.timer(_cell(table, row, "measurementId"), at, ms, _cell(table, row, "applicationName"))
+        test.timer(table.cell(row, "measurementId"), at, ms, table.cell(row, "applicationName"))
     return [test]
 
 
@@ -79,7 +66,7 @@ def _series_of(
     def read(table: Table) -> list[Results]:
         test = Results()
         for row, at, number in _points(table, value, scale):
-            test.point(BY_KEY[key], at, number, "", _cell(table, row, name) if name else "")
+            test.point(BY_KEY[key], at, number, "", table.cell(row, name) if name else "")
         return [test]
 
     return read
@@ -108,5 +95,4 @@ def detect(document: Document) -> bool:
 def parse(document: Document) -> ParsedFile:
     table = tools_table(document, _is_header)
     read = next(read for needed, read in _READERS.items() if set(needed) <= set(table.names))
-    tests = read(table)
-    return parsed_file(tests, table.notices)
+    return parsed_file(read(table), table.notices)

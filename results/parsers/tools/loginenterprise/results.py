@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from results.parsers.errors import ParseError
 from results.parsers.model import Measurement, MetricSpec, ParsedFile, Run, Workload
 from results.parsers.notices import Doubt, Notice, Notices
 from results.parsers.printed import Printed
@@ -111,10 +110,9 @@ def parsed_file(tests: Iterable[Results], notices: Iterable[Notice] = ()) -> Par
         else:
             notes.add("left_out", f"Run {number} has no VSImax, EUX score or timer.")
     if not runs:
-        raise ParseError(
-            " ".join(
-                ["This Login Enterprise file holds no result.", *(one.text for one in notes[:5])]
-            )
-            + " Export a finished load test with EUX enabled, or the run's measurements."
+        raise notes.refusal(
+            "This Login Enterprise file holds no result.",
+            "Export a finished load test with EUX enabled, or the run's measurements.",
+            most=5,
         )
     return ParsedFile("loginenterprise", named_tests(runs, "test_name", "comment"), tuple(notes))

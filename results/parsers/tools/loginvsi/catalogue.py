@@ -2,18 +2,19 @@
 
 from dataclasses import replace
 
-from results.parsers.model import Better, Category, MetricSpec, Role
+from results.parsers.metrics import Family
+from results.parsers.model import Better, MetricSpec, Role
+
+_CAPACITY = Family("loginvsi", "capacity", "application")
+_EXPERIENCE = Family("loginvsi", "experience", "application")
 
 
 def _sessions(key: str, label: str, better: Better, role: Role, *aliases: str) -> MetricSpec:
-    category: Category = "capacity"
-    return MetricSpec(
-        "loginvsi", key, "sessions", label, better, category, "application", role, aliases=aliases
-    )
+    return _CAPACITY.metric(key, "sessions", label, better, role, *aliases)
 
 
 def _time(key: str, label: str, better: Better, role: Role, *aliases: str) -> MetricSpec:
-    return replace(_sessions(key, label, better, role, *aliases), unit="s", category="experience")
+    return _EXPERIENCE.metric(key, "s", label, better, role, *aliases)
 
 
 def _estimate(metric: MetricSpec) -> MetricSpec:

@@ -8,11 +8,10 @@ from pathlib import PurePath
 
 import numpy as np
 
-from results.parsers.errors import NeedsInput, Question
+from results.parsers.errors import Question
 from results.parsers.model import MetricSpec, ParsedFile, Run
-from results.parsers.samples import Samples, measured_rows
-from results.parsers.tables import Numbers, Table
-from results.parsers.tables.table import tidy
+from results.parsers.samples import Samples
+from results.parsers.tables import Numbers, Table, tidy
 from results.parsers.tools.loginvsi import columns
 from results.parsers.tools.loginvsi.catalogue import APP_START, LOGON_TIME, MILLISECOND
 
@@ -61,7 +60,7 @@ def read_overview(table: Table) -> ParsedFile:
     runs = [n for n, name in enumerate(table.names) if _RUN_COLUMN.fullmatch(columns.squeeze(name))]
     numbers, target = Numbers(table, runs), _application(table)
     samples: dict[int, Samples] = defaultdict(Samples)
-    for row in measured_rows(table):
+    for row in table.measured_rows():
         for column in runs:
             if (number := numbers.read(row, column, MILLISECOND)) and number.value > 0:
                 samples[column].add(APP_START, None, number.value, target)
@@ -72,10 +71,8 @@ def read_overview(table: Table) -> ParsedFile:
 def _start_times(table: Table, runs: Sequence[Run]) -> ParsedFile:
     """They were read as milliseconds, which their size must bear out."""
     typical = max((np.median(one.values) for run in runs for one in run.series), default=np.inf)
-    answer = table.document.answers.get(_UNIT.code)
-    if typical < _TOO_SLOW_FOR_SECONDS * MILLISECOND and answer != "ms":
-        if answer != "s":
-            raise NeedsInput(_UNIT)
+    is_small = typical < _TOO_SLOW_FOR_SECONDS * MILLISECOND
+    if is_small and _UNIT.answer_in(table.document.answers) == "s":
         runs = [
             replace(run, series=tuple(replace(s, values=s.values * 1000) for s in run.series))
             for run in runs
@@ -100,7 +97,7 @@ def _gather(
 ) -> Samples:
     numbers, dates, samples = Numbers(table, [value]), columns.dates(table), Samples()
     targets: dict[str, str] = {}
-    for row in measured_rows(table):
+    for row in table.measured_rows():
         number = numbers.read(row, value, scale)
         if number is None or number.value <= 0:
             table.leave_out(row)

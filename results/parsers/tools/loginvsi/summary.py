@@ -9,9 +9,9 @@ from results.parsers.model import Measurement, ParsedFile, Run
 from results.parsers.notices import Doubt
 from results.parsers.printed import Printed
 from results.parsers.repetitions import named_tests
-from results.parsers.samples import measured_rows
 from results.parsers.tables import Dates, Numbers, Row, Table, find_table, fold, tools_table
 from results.parsers.terminal import unlogged
+from results.parsers.texts import stated
 from results.parsers.tools.loginvsi import catalogue
 
 _HEADER = (
@@ -74,7 +74,7 @@ def parse(document: Document) -> ParsedFile:
     table = tools_table(document, _is_header) if has_header else _headed(document)
     reader = _Reader(table)
     runs = [
-        run for n, row in enumerate(measured_rows(table), 1) if (run := reader.run(str(n), row))
+        run for n, row in enumerate(table.measured_rows(), 1) if (run := reader.run(str(n), row))
     ]
     if not runs:
         raise ParseError(
@@ -105,8 +105,8 @@ class _Reader:
             self._table.leave_out(row)
             return None
         active, uncorrected = values.get(catalogue.ACTIVE), values.get(catalogue.UNCORRECTED)
-        reached_at = self._text(row, "VSIMaxReached")
-        bound = reached_at is not None and bool(_NEVER.fullmatch(fold(reached_at)))
+        reached_at = self._table.column("VSIMaxReached")
+        bound = reached_at is not None and bool(_NEVER.fullmatch(fold(row.cells[reached_at])))
         bound |= bool(active and uncorrected and uncorrected >= active)
         vsimax = values.get(catalogue.VSIMAX)
         if vsimax and uncorrected and uncorrected >= vsimax:
@@ -116,22 +116,17 @@ class _Reader:
         if bound and not vsimax and active:
             found[catalogue.VSIMAX] = found[catalogue.ACTIVE]
         capacities = (catalogue.VSIMAX, catalogue.UNCORRECTED)
-        name = self._text(row, "TestName")
         return Run(
             key,
             tuple(
                 Measurement(m, *n, lower_bound=bound and m in capacities) for m, n in found.items()
             ),
-            facts={"test_name": name} if name else {},
+            facts=stated({"test_name": self._table.cell(row, "TestName")}),
             time=self._time(row),
             generation=catalogue.method_of(
                 values.get(catalogue.BASELINE), values.get(catalogue.THRESHOLD)
             ),
         )
-
-    def _text(self, row: Row, name: str) -> str | None:
-        column = self._table.column(name)
-        return None if column is None else row.cells[column]
 
     def _time(self, row: Row) -> datetime | None:
         """The Analyzer's date format is unknown, and no result depends on the date."""

@@ -10,16 +10,10 @@ import numpy as np
 from results.parsers.errors import ParseError
 from results.parsers.model import Measurement, MetricSpec, ParsedFile, Run, Series
 from results.parsers.notices import Doubt, Notice
-from results.parsers.samples import measured_rows
 from results.parsers.tables import Numbers, Row, Table
 from results.parsers.tools.loginvsi import catalogue, columns
 from results.parsers.tools.loginvsi.catalogue import MILLISECOND
-from results.parsers.tools.loginvsi.vsimax import (
-    BASELINE_SAMPLES,
-    Estimate,
-    Sample,
-    estimate,
-)
+from results.parsers.tools.loginvsi.vsimax import BASELINE_SAMPLES, Estimate, Sample, estimate
 from results.parsers.tools.loginvsi.weights import TIMERS, TIMERS_OF_4_0, weights_from
 
 _SESSION = ("user", "username", "session", "sessionid", "sessionname", "account")
@@ -49,7 +43,7 @@ def is_labelled(names: set[str]) -> bool:
 
 def has_timer_labels(table: Table) -> bool:
     label = columns.require(table, "label")
-    return any(row.cells[label].upper() in TIMERS for row in measured_rows(table))
+    return any(row.cells[label].upper() in TIMERS for row in table.measured_rows())
 
 
 def read(table: Table) -> ParsedFile:
@@ -89,7 +83,7 @@ def _readings(table: Table) -> Iterator[_Reading]:
     wide = {t: n for t in TIMERS if (n := columns.find(table, t.lower())) is not None}
     value = None if is_wide(columns.squeezed(table.names)) else columns.require(table, "value")
     numbers = Numbers(table, wide.values() if value is None else [value])
-    for row in measured_rows(table):
+    for row in table.measured_rows():
         time, count = dates.read(row), numbers.read(row, active)
         if time is None or count is None:
             table.leave_out(row)

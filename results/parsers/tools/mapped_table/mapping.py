@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from results.parsers.errors import ParseError
+from results.parsers.tables import quoted, tidy
 from results.parsers.tables.fields import FIELDS
-from results.parsers.tables.table import quoted, tidy
 from results.parsers.tables.typed import CHOICES, choice
 
 LAYOUTS = {

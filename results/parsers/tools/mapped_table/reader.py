@@ -14,7 +14,6 @@ from results.parsers.document import Document
 from results.parsers.errors import NeedsInput, ParseError, Question
 from results.parsers.model import Labels, ParsedFile, Run, Series
 from results.parsers.printed import printed
-from results.parsers.samples import measured_rows
 from results.parsers.tables import Numbers, Row, Table, fold, is_number
 from results.parsers.tables.dates import is_moment
 from results.parsers.tables.evident_tools import typed_file
@@ -69,7 +68,7 @@ def metric_names(document: Document, mapping: TableMapping) -> set[str]:
         fold(row.cells[column])
         for column in mapping.positions("metric")
         for table in tables_of(document, mapping.header_row)
-        for row in measured_rows(table, asking=False)
+        for row in table.measured_rows(asking=False)
     }
 
 
@@ -110,7 +109,7 @@ def _add_values(table: Table, mapping: TableMapping, values: TypedValues) -> Non
     columns = mapping.positions("value")
     numbers = Numbers(table, columns)
     labellers = [_Labeller(table, mapping, column) for column in columns]
-    for row in measured_rows(table):
+    for row in table.measured_rows():
         for labeller in labellers:
             values.add(table, numbers, row, labeller.column, *labeller.texts(row))
 
@@ -121,7 +120,7 @@ def _series_runs(table: Table, mapping: TableMapping, values: TypedValues, sheet
     labellers = [_Labeller(table, mapping, column) for column in columns]
     subjects: dict[str, Subject] = {}
     points: dict[tuple[Labels, str, int], tuple[array[int], array[float]]] = {}
-    for index, row in enumerate(measured_rows(table)):
+    for index, row in enumerate(table.measured_rows()):
         table.document.limits.check_points((index + 1) * len(columns))
         stamps.add(row)
         for labeller in labellers:
@@ -158,7 +157,7 @@ def _series_runs(table: Table, mapping: TableMapping, values: TypedValues, sheet
 
 def _elapsed(table: Table, column: int) -> Timeline | None:
     """A time column of bare numbers counts seconds, or the unit in its heading."""
-    first = next((row.cells[column] for row in measured_rows(table)), "")
+    first = next((row.cells[column] for row in table.measured_rows()), "")
     if is_moment(first) or not is_number(first):
         return None
     heading = fold(table.header[column])
@@ -166,7 +165,7 @@ def _elapsed(table: Table, column: int) -> Timeline | None:
     if unit and unit.name != "s":
         raise ParseError(f"The time column is in {unit.name}, which is no unit of time.")
     numbers, seconds = Numbers(table), array("d")
-    for row in measured_rows(table):
+    for row in table.measured_rows():
         seconds.append(sample(numbers, row, column) * (unit.scale if unit else 1))
         if math.isnan(seconds[-1]):
             raise table.error(row, column, "the time is missing. Fill it in or remove the row.")

@@ -17,17 +17,7 @@ from results.parsers.tools import results_table
 _CANDIDATES = 12
 _SAMPLE = 30
 _LONGEST_NAME = 120
-_CORNERS = {
-    "tests",
-    "benchmarks",
-    "metrics",
-    "results",
-    "item",
-    "step",
-    "job",
-    "application",
-    "app",
-}
+_CORNERS = re.compile("tests|benchmarks|metrics|results|item|step|job|application|app")
 
 
 def detect(document: Document) -> bool:
@@ -126,7 +116,7 @@ def _starts_with_data(table: Table) -> bool:
     if not tops or not all(_is_figure(top) or missing_status(top) for top in tops):
         return False
     labels = [table.names[n] for n in columns if n not in figures and any(columns[n])]
-    if any(not name or role_named(name) or name in _CORNERS for name in labels):
+    if any(not name or role_named(name) or _CORNERS.fullmatch(name) for name in labels):
         return False
     if all(top.isdecimal() and len(top) < 10 for top in tops):
         return not _is_scale(list(map(int, tops)))

@@ -8,12 +8,11 @@ from itertools import islice
 from results.parsers import units
 from results.parsers.document import Document
 from results.parsers.errors import ParseError
-from results.parsers.tables import Table, fold, is_number, missing_status
+from results.parsers.tables import Table, fold, is_number, is_total, missing_status, tidy
 from results.parsers.tables.dates import is_moment
 from results.parsers.tables.durations import is_duration
 from results.parsers.tables.fields import STATE_WORD
 from results.parsers.tables.headings import SETTING, is_state, role_named, without_run
-from results.parsers.tables.table import is_total, tidy
 from results.parsers.tools.mapped_table.mapping import Column, TableMapping
 from results.parsers.tools.mapped_table.shape import Headless, possible_headers, tables_of
 

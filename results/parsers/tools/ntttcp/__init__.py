@@ -2,7 +2,7 @@
 
 from results.parsers.document import Document
 from results.parsers.errors import ParseError
-from results.parsers.metrics import measurements, metrics
+from results.parsers.metrics import Family, measurements
 from results.parsers.model import ParsedFile, Run
 from results.parsers.notices import Notices
 from results.parsers.parser import Parser, Tool
@@ -10,17 +10,11 @@ from results.parsers.terminal import unquoted
 from results.parsers.texts import stated
 from results.parsers.tools.ntttcp import console, files
 
-CATALOGUE = metrics(
-    "ntttcp",
-    "network",
-    "synthetic",
+CATALOGUE = Family("ntttcp", "network", "synthetic").metrics(
     ("throughput", "B/s", "Throughput", "higher", "primary"),
     ("cycles_per_byte", "cycles/B", "Cycles per byte", "lower", "detail"),
     ("retransmits", "count", "Retransmits", "lower", "detail"),
-) | metrics(
-    "ntttcp",
-    "utilization",
-    "synthetic",
+) | Family("ntttcp", "utilization", "synthetic").metrics(
     ("cpu_utilization", "%", "CPU utilization", "neutral", "detail"),
 )
 

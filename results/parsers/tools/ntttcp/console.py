@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from results.parsers.model import Workload
-from results.parsers.printed import Printed, number_or_none
+from results.parsers.printed import NUMBER, Printed, number_in, number_or_none
 from results.parsers.texts import mentions
 from results.parsers.tools.ntttcp.report import Report, busy
 from results.parsers.units import multiple
@@ -14,7 +14,6 @@ _COMMAND = re.compile(r"\bntttcp(?:\.exe)? +(-.*)", re.I)
 _TOTALS = re.compile(r"#* *Totals: +#####")
 _MARK = re.compile(r"NTTTCP for Linux \d|Network activity progressing|##### +Totals: +#####")
 _HEADING = re.compile(r"Avg Frame Size|Packets Sent|Packets Received|Avg\. CPU %|\S+")
-_NUMBER = r"(\d{1,20}(?:\.\d{1,9})?)"
 # The ends, addresses, ports, timing of the start, and what is reported.
 _NO_EFFECT = re.compile(
     r"-[sr](?:[\d.]+|[\da-f]*:.*)?|-(?:m|p|u|v|V|Q|N|ns|C|cd|x|j|O|xml|nic|to|D|H|M|L)|--show-.*"
@@ -61,12 +60,11 @@ def _report(output: str) -> Report:
 
 def _linux(totals: str) -> dict[str, Printed | None]:
     def value(label: str, ending: str) -> Printed | None:
-        match = re.search(rf"\b{label}\s*:\s*{_NUMBER}{ending}", totals)
-        return number_or_none(match[1]) if match else None
+        return number_in(totals, rf".*?\b{label}\s*:\s*{NUMBER}{ending}")
 
-    rate = re.search(rf"\bthroughput\s*:\s*{_NUMBER}([KMGT]?)bps", totals)
+    rate = re.search(rf"\bthroughput\s*:\s*{NUMBER}([KMGT]?)bps", totals)
     return {
-        "throughput": rate and number_or_none(rate[1], multiple(rate[2] or " ", 1000) / 8),
+        "throughput": rate and number_or_none(rate[1], multiple(rate[2], 1000) / 8),
         "retransmits": value("retrans segs", r"\s"),
         "cycles_per_byte": value("cycles/byte", r"\s"),
         "cpu_utilization": busy(value("idle", "%")),
@@ -105,7 +103,7 @@ def _workload(output: str, on_linux: bool) -> Workload:
     seconds = options.pop("-t", "")
     further = sorted(" ".join(o).strip() for o in options.items() if not _NO_EFFECT.fullmatch(o[0]))
     return Workload(
-        int(size[1]) * multiple(size[2] or " ", 1024) if size else None,
+        int(size[1]) * multiple(size[2], 1024) if size else None,
         threads=int(created[1]) if created else len(rows) or None,
     ).having(
         protocol=stated[1] if stated else asked,

@@ -1,3 +1,5 @@
+"""What the console and the files of NTttcp have in common."""
+
 from typing import NamedTuple
 
 from results.parsers.model import Workload

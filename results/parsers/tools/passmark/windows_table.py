@@ -7,15 +7,7 @@ from results.parsers.document import Document
 from results.parsers.errors import NeedsInput, Question
 from results.parsers.model import Measurement, MetricSpec, ParsedFile, Run
 from results.parsers.pasted import cut_line
-from results.parsers.samples import measured_rows
-from results.parsers.tables import (
-    Numbers,
-    Row,
-    Table,
-    find_table,
-    fold,
-    tools_table,
-)
+from results.parsers.tables import Numbers, Row, Table, find_table, fold, tools_table
 from results.parsers.tables.dates import is_moment
 from results.parsers.tools.passmark.catalogue import metric_labelled
 from results.parsers.tools.passmark.scores import NEW_TESTS, OLD_TESTS, parsed_file, score
@@ -57,13 +49,13 @@ def _own_rows(table: Table) -> Iterator[Row]:
     column = table.column("Computer") or next(n for n, name in enumerate(table.names) if name)
     rows = [
         row
-        for row in measured_rows(table, asking=False)
+        for row in table.measured_rows(asking=False)
         if not fold(row.cells[column]).startswith("baseline")
     ]
     own = [row for row in rows if fold(row.cells[column]).startswith("this computer")]
     for row in own or _chosen(rows, column, table.document):
         cells = [_without_percentile(cell) for cell in row.cells]
-        if row.line == getattr(table, "open_line", 0) and not _is_whole(row.cells[-1]):
+        if table.open_row and row.line == table.open_row.line and not _is_whole(row.cells[-1]):
             table.notices.append(cut_line(row.line))
             cells[-1] = ""
         yield Row(row.line, cells)

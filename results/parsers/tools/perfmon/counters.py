@@ -6,34 +6,35 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from results.parsers.metrics import Family
 from results.parsers.model import Better, MetricSpec, Role
 from results.parsers.tools.perfmon.translations import english
 
 PERFMON, ESXTOP = "perfmon", "esxtop"
 
 _METRICS: dict[str, tuple[str, str, Better, Role]] = {
-    "cpu_utilization": ("CPU utilization", "%", "lower", "primary"),
-    "hypervisor_cpu_utilization": ("Hypervisor CPU utilization", "%", "lower", "primary"),
-    "cpu_used": ("CPU used", "%", "lower", "detail"),
-    "cpu_privileged": ("CPU in privileged mode", "%", "lower", "detail"),
-    "cpu_user": ("CPU in user mode", "%", "lower", "detail"),
-    "cpu_utility": ("CPU utility", "%", "lower", "detail"),
-    "cpu_ready": ("CPU ready", "%", "lower", "detail"),
-    "context_switches": ("Context switches", "1/s", "neutral", "detail"),
-    "system_calls": ("System calls", "1/s", "neutral", "detail"),
-    "page_faults": ("Page faults", "1/s", "neutral", "detail"),
-    "memory_available": ("Available memory", "B", "higher", "detail"),
-    "read_iops": ("Disk reads", "IOPS", "neutral", "detail"),
-    "write_iops": ("Disk writes", "IOPS", "neutral", "detail"),
-    "total_iops": ("Disk transfers", "IOPS", "neutral", "detail"),
-    "read_bandwidth": ("Disk read bandwidth", "B/s", "neutral", "detail"),
-    "write_bandwidth": ("Disk write bandwidth", "B/s", "neutral", "detail"),
-    "total_bandwidth": ("Disk bandwidth", "B/s", "neutral", "detail"),
-    "read_latency_mean": ("Disk read latency", "s", "lower", "detail"),
-    "write_latency_mean": ("Disk write latency", "s", "lower", "detail"),
-    "total_latency_mean": ("Disk latency", "s", "lower", "detail"),
-    "process_cpu": ("Process CPU", "%", "lower", "detail"),
-    "process_working_set": ("Process working set", "B", "lower", "detail"),
+    "cpu_utilization": ("%", "CPU utilization", "lower", "primary"),
+    "hypervisor_cpu_utilization": ("%", "Hypervisor CPU utilization", "lower", "primary"),
+    "cpu_used": ("%", "CPU used", "lower", "detail"),
+    "cpu_privileged": ("%", "CPU in privileged mode", "lower", "detail"),
+    "cpu_user": ("%", "CPU in user mode", "lower", "detail"),
+    "cpu_utility": ("%", "CPU utility", "lower", "detail"),
+    "cpu_ready": ("%", "CPU ready", "lower", "detail"),
+    "context_switches": ("1/s", "Context switches", "neutral", "detail"),
+    "system_calls": ("1/s", "System calls", "neutral", "detail"),
+    "page_faults": ("1/s", "Page faults", "neutral", "detail"),
+    "memory_available": ("B", "Available memory", "higher", "detail"),
+    "read_iops": ("IOPS", "Disk reads", "neutral", "detail"),
+    "write_iops": ("IOPS", "Disk writes", "neutral", "detail"),
+    "total_iops": ("IOPS", "Disk transfers", "neutral", "detail"),
+    "read_bandwidth": ("B/s", "Disk read bandwidth", "neutral", "detail"),
+    "write_bandwidth": ("B/s", "Disk write bandwidth", "neutral", "detail"),
+    "total_bandwidth": ("B/s", "Disk bandwidth", "neutral", "detail"),
+    "read_latency_mean": ("s", "Disk read latency", "lower", "detail"),
+    "write_latency_mean": ("s", "Disk write latency", "lower", "detail"),
+    "total_latency_mean": ("s", "Disk latency", "lower", "detail"),
+    "process_cpu": ("%", "Process CPU", "lower", "detail"),
+    "process_working_set": ("B", "Process working set", "lower", "detail"),
 }
 _PROCESSOR = {
     "% processor time": "cpu_utilization",
@@ -108,11 +109,8 @@ class Counter(NamedTuple):
 @cache
 def catalogue(tool: str) -> tuple[MetricSpec, ...]:
     keys = {key for counters in _COUNTERS[tool].values() for key in counters.values()}
-    return tuple(
-        MetricSpec(tool, key, unit, label, better, "utilization", "application", role)
-        for key, (label, unit, better, role) in _METRICS.items()
-        if key in keys
-    )
+    family = Family(tool, "utilization", "application")
+    return tuple(family.metric(key, *row) for key, row in _METRICS.items() if key in keys)
 
 
 def paths(header: list[str]) -> Iterator[Path]:

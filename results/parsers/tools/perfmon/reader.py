@@ -6,7 +6,6 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta, timezone
-from io import BytesIO
 
 import numpy as np
 
@@ -14,8 +13,10 @@ from results.parsers.document import Document
 from results.parsers.errors import ParseError
 from results.parsers.model import ParsedFile, Run, Series
 from results.parsers.tables import Numbers, Row, Table, find_table, tools_table
+from results.parsers.tables.logged import Unlogged
 from results.parsers.tables.timeline import Stamps, Timeline, sample
 from results.parsers.terminal import unlogged
+from results.parsers.texts import stated
 from results.parsers.tools.perfmon.counters import Counter, paths, select, tool_of
 from results.parsers.tools.perfmon.resaved import ResavedNumbers
 
@@ -44,10 +45,7 @@ def _is_in_a_ci_log(document: Document) -> bool:
 
 
 def parse(document: Document) -> ParsedFile:
-    if _is_in_a_ci_log(document):
-        text = unlogged(document.text).encode()
-        document = Document(document.name, lambda: BytesIO(text), document.answers, document.limits)
-    table = tools_table(document, _is_header)
+    table = tools_table(Unlogged(document) if _is_in_a_ci_log(document) else document, _is_header)
     table.is_aside = _holds_no_sample
     found = list(paths(table.header))
     tool = tool_of(found)
@@ -74,7 +72,7 @@ def parse(document: Document) -> ParsedFile:
         Run(
             str(number),
             series=tuple(series),
-            facts={"machine": machine} if machine else {},
+            facts=stated({"machine": machine}),
             time=_started(timeline),
             source=machine if len(machines) > 1 else "",
         )

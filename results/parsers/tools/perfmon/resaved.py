@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from results.parsers.tables import Numbers, Row, Table
-from results.parsers.tables.table import Stored, quoted
+from results.parsers.tables import Numbers, Row, Table, quoted
+from results.parsers.tables.table import Stored
 from results.parsers.tables.timeline import sample
 from results.parsers.tools.perfmon.counters import Counter
 

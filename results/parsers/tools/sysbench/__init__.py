@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from results.parsers.document import Document
-from results.parsers.errors import ParseError
-from results.parsers.metrics import measurements, metrics
+from results.parsers.metrics import Family, measurements
 from results.parsers.model import (
     Better,
     Category,
@@ -19,15 +18,14 @@ from results.parsers.model import (
 )
 from results.parsers.notices import Doubt, Notice, Notices
 from results.parsers.parser import Parser, Tool
-from results.parsers.printed import Printed, printed
+from results.parsers.printed import NUMBER, Printed, added, number_in, per_second, printed
 from results.parsers.repetitions import perhaps_other_tests
 from results.parsers.samples import timeline
-from results.parsers.storage_metrics import RATES, added, per_second, storage_metrics
+from results.parsers.storage_metrics import RATES, storage_metrics
 from results.parsers.terminal import short_lines, unquoted
 from results.parsers.texts import listed, mentions
-from results.parsers.tools.sysbench.figures import NUMBER, SIZE, number_in, size_in
 from results.parsers.tools.sysbench.outputs import BANNER, CHECKPOINT, OPTIONS, STARTED, outputs
-from results.parsers.tools.sysbench.workloads import identify
+from results.parsers.tools.sysbench.workloads import SIZE, identify, size_in
 
 _TIME = rf"(?:total time|time elapsed): +{NUMBER}s$"
 _LAST_LINE = re.compile(r"^execution time \(avg/stddev\).*\n", re.M)
@@ -64,10 +62,7 @@ _METRICS = (
 )
 CATALOGUE = {metric.key: metric for metric in _METRICS}
 # Not in the tool's catalogue, or they would change what a table that names them already means.
-_DATABASE = metrics(
-    "sysbench",
-    "database",
-    "application",
+_DATABASE = Family("sysbench", "database", "application").metrics(
     ("transactions_per_second", "ops/s", "Transactions per second", "higher", "primary"),
     ("queries_per_second", "ops/s", "Queries per second", "higher", "detail"),
 )
@@ -104,10 +99,9 @@ def parse(document: Document) -> ParsedFile:
                 "cut_short", f"Run {number} is cut short before its results and is left out."
             )
     if not runs:
-        cause = notices[0].text if notices else "It shows only 'prepare' or 'cleanup'."
-        raise ParseError(
-            f"This sysbench output holds no result. {cause} Upload the output of a finished 'run'."
-        )
+        cause = "It shows only 'prepare' or 'cleanup'."
+        advice = "Upload the output of a finished 'run'."
+        raise notices.refusal("This sysbench output holds no result.", advice, cause)
     notices += _unknown_settings(headless)
     notices += perhaps_other_tests(list(filter(_lacks_a_setting, runs)), 1.5, _UNPRINTED)
     return ParsedFile("sysbench", tuple(runs), tuple(notices))

@@ -2,17 +2,24 @@
 
 import re
 
-from results.parsers.model import Workload
-from results.parsers.storage_metrics import Pattern
+from results.parsers.model import Pattern, Workload
+from results.parsers.printed import NUMBER, Printed, number_in, printed
 from results.parsers.texts import listed
-from results.parsers.tools.sysbench.figures import NUMBER, SIZE, number_in, size_in
 from results.parsers.tools.sysbench.outputs import COMMAND
+from results.parsers.units import multiple
 
+SIZE = rf"{NUMBER} ?([KMGT]?)i?[Bb]?"
 # The memory test does not print its access mode. A command line or the file's name may tell.
 _RANDOM = re.compile(r"(?<![a-z])(?:rnd|rand|random)(?:read|write|rd|wr)?(?![a-z])", re.I)
 _SEQUENTIAL = re.compile(r"(?<![a-z])seq(?:uential)?(?:read|write|rd|wr)?(?![a-z])", re.I)
 _OF_DATABASE = re.compile(r"db-(?:driver|ps-mode)|tables|table[-_]size|range[-_]size|rand-type")
 _OF_OTHERS = re.compile(r"thread-(?:yields|locks)|mutex-\w+")
+
+
+def size_in(output: str, pattern: str) -> Printed | None:
+    """0.4 writes Kb, Mb and Gb, and means binary multiples of bytes."""
+    match = re.search(pattern, output, re.M)
+    return printed(match[1], multiple(match[2], 1024)) if match else None
 
 
 def identify(output: str, file_name: str) -> tuple[str, Workload]:

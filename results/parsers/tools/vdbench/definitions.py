@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from results.parsers.metrics import measurements
-from results.parsers.model import Run, Workload
+from results.parsers.model import Pattern, Run, Workload
 from results.parsers.parameters import Value
 from results.parsers.printed import Printed, number_or_none
 from results.parsers.samples import timeline
-from results.parsers.storage_metrics import Pattern, cpu_utilization, storage_metrics
+from results.parsers.storage_metrics import cpu_utilization, storage_metrics
 from results.parsers.units import multiple
 
 CATALOGUE = (
@@ -72,7 +72,7 @@ def workload_of(run: Definition) -> Workload:
 def _value(text: str) -> Value:
     if not (match := re.fullmatch(r"(-?\d{1,12}(?:\.\d{1,9})?)([kmg]?)", text.replace(",", "."))):
         return text
-    number = float(match[1]) * multiple(match[2] or " ", 1024)
+    number = float(match[1]) * multiple(match[2], 1024)
     return int(number) if number.is_integer() else number
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from results.parsers.metrics import Family
 from results.parsers.model import Better, Category, Measurement, MetricSpec, Role, Workload
 from results.parsers.printed import Printed
 
@@ -41,9 +42,7 @@ def _metric(key: str, label: str, category: Category, role: Role, unit: str = "M
     if key.startswith("disk_") and unit == "MB/s":
         _, pattern, direction = label.split()
         aliases = (f"Disk {pattern} {'16.0' if pattern == 'Random' else '64.0'} {direction}",)
-    return MetricSpec(
-        "winsat", key, unit, label, better, category, "synthetic", role, aliases=aliases
-    )
+    return Family("winsat", category, "synthetic").metric(key, unit, label, better, role, *aliases)
 
 
 def _disk_key(test: str) -> str:
