@@ -3,6 +3,7 @@
 import json
 from datetime import UTC, datetime
 
+from results.labels.combinations import combination_create
 from tests.intake import queue, work
 
 START, DAY = 1_780_000_000, 86_400
@@ -58,3 +59,12 @@ def twin_machines(study, first="esx01", second="esx02"):
     for n in range(3):
         run(study, "before", {first: 10_000 + 10 * n}, 100 * n)
         run(study, "after", {second: 0.88 * (10_000 + 10 * n)}, DAY + 100 * n)
+
+
+def combined_machines(study, actor):
+    """The total Rack loses 20 %, and the twins ESX 12 %."""
+    uneven_cluster(study, prefix="")
+    twin_machines(study)
+    hosts = ["vm1", "vm2", "vm3", "vm4"]
+    combination_create(study=study, actor=actor, kind="total", name="Rack", hosts=hosts)
+    combination_create(study=study, actor=actor, kind="twins", name="ESX", hosts=["esx01", "esx02"])

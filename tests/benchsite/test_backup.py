@@ -17,9 +17,11 @@ pytestmark = pytest.mark.stack
 FURNISH = """
 from benchsite.accounts.models import User
 from results.studies.edits import study_create
+from tests.clusters import combined_machines
 from tests.furnished import furnish
 user = User.objects.create_user("furnisher")
 furnish(study_create(actor=user, name="A row of every kind"), user)
+combined_machines(study_create(actor=user, name="Combined", visibility="team"), user)
 """
 # Every row of every installed model, as the ORM reads it, and every stored file.
 EVERYTHING = """
@@ -81,7 +83,11 @@ def test_a_portal_moves_to_team_mode_and_back_unchanged(source, postgres, tmp_pa
         # Through pipes, as with `docker compose exec`.
         piped = subprocess.check_output(["benchsite", "backup", "-"], env=team.env)
         with Portal(team.folder, env={"DATABASE_URL": team.env["DATABASE_URL"]}) as served:
-            sample.check(Api(served.url, source.token()))
+            api = Api(served.url, source.token())
+            sample.check(api)
+            rows = api.rows("studies/combined/comparison/", metric="read_iops")
+            changes = {(row["host"], row["members"], round(row["change_pct"])) for row in rows}
+            assert changes == {("Rack", 4, -20), ("ESX", None, -12)}
     back = Portal(tmp_path / "back")
     subprocess.run(["benchsite", "restore", "-"], env=back.env, input=piped, check=True)
     assert everything(back) == original
