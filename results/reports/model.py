@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from results.reports.text import joined
+
 Interval = tuple[float, float]
 _LETTERS_ACROSS = 100
 
@@ -40,7 +42,7 @@ class Column:
 
     @property
     def full_label(self) -> str:
-        return ": ".join(filter(None, [self.group, self.label]))
+        return joined(self.group, self.label, by=": ")
 
 
 VERDICT = Column("Verdict", "short")
@@ -51,6 +53,10 @@ class Line:
     entries: tuple[Entry, ...]
     group: str = ""  # Neighbouring lines of one group share a heading.
     strong: bool = False
+
+    @classmethod
+    def of(cls, *entries: Entry, group: str = "", strong: bool = False) -> "Line":
+        return cls(entries, group, strong)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +82,7 @@ class ChartRow:
 
     @property
     def full_label(self) -> str:
-        return ": ".join(filter(None, [self.group, self.within, self.label]))
+        return joined(self.group, self.within, self.label, by=": ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +98,7 @@ class Chart:
 
     def as_table(self) -> Table:
         columns = (Column(""), *(Column(panel or "Change", "percent") for panel in self.panels))
-        lines = tuple(Line((Entry(row.full_label), *row.bars)) for row in self.rows)
+        lines = tuple(Line.of(Entry(row.full_label), *row.bars) for row in self.rows)
         return Table(self.title, columns, lines, self.note)
 
 
@@ -167,6 +173,10 @@ class Item:
     detail: str = ""
     figure: Entry = BLANK
     number: str = ""  # Of a finding.
+
+    @property
+    def full_label(self) -> str:
+        return joined(self.number and f"[{self.number}]", self.label, by=" ")
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 
 from results.analysis.dataset import Run
 from results.analysis.facts import HARDWARE, fact_words
-from results.analysis.formatting import NOTHING, capitalised, counted, listed, size_text
-from results.analysis.model import Cell, Row
+from results.analysis.formatting import NOTHING, capitalised, listed, size_text
+from results.analysis.model import Row
 from results.analysis.tails import TAIL_THRESHOLD
 from results.reports.brief import SECTIONS
-from results.reports.building.evidence import Evidence, distinct, value_of
+from results.reports.building.evidence import Evidence, distinct, left_off, value_of
 from results.reports.model import (
-    BLANK,
     VERDICT,
     Block,
     Column,
@@ -34,10 +33,8 @@ _DESCRIBING = (*HARDWARE, "os")
 
 
 def _first(lines: list[Line], most: int | None, noun: str) -> tuple[tuple[Line, ...], str]:
-    if most is None or len(lines) <= most:
-        return tuple(lines), ""
-    note = f"The first {most:,} of {counted(len(lines), noun)}; the workbook has them all."
-    return tuple(lines[:most]), note
+    shown = tuple(lines[:most])
+    return shown, left_off(len(shown), len(lines), noun, "first")
 
 
 def _line(*texts: str) -> Line:
@@ -72,16 +69,14 @@ def changes_section(evidence: Evidence) -> Section | None:
         VERDICT,
     )
     lines = tuple(
-        Line(
-            (
-                Entry(short_name(_result_name(evidence, row), 110)),
-                *[Entry(place)] * any(places),
-                _value(row.baseline),
-                _value(row.candidate),
-                Entry(short_name(row.display_unit, 16)),
-                evidence.change(row),
-                Entry(row.verdict_text, verdict=row.verdict),
-            )
+        Line.of(
+            Entry(short_name(_result_name(evidence, row), 110)),
+            *[Entry(place)] * any(places),
+            value_of(row.baseline),
+            value_of(row.candidate),
+            Entry(short_name(row.display_unit, 16)),
+            evidence.change(row),
+            Entry(row.verdict_text, verdict=row.verdict),
         )
         for row, place in zip(rows, places, strict=True)
     )
@@ -92,10 +87,6 @@ def changes_section(evidence: Evidence) -> Section | None:
 def _result_name(evidence: Evidence, row: Row) -> str:
     tools = {metric.tool for metric in evidence.data.metrics.values()}
     return row.title + f" ({row.metric.tool_name})" * (len(tools) > 1)
-
-
-def _value(cell: Cell | None) -> Entry:
-    return value_of(cell) if cell else BLANK
 
 
 def setup_section(evidence: Evidence, most: int | None) -> Section | None:
@@ -158,12 +149,10 @@ def _systems(evidence: Evidence, most: int | None) -> Table:
         facts.setdefault(system, {}).update({n: known[n] for n in _DESCRIBING if known.get(n)})
     names = [name for name in _DESCRIBING if any(name in known for known in facts.values())]
     lines = [
-        Line(
-            (
-                Entry(system.name),
-                *(Entry(short_text(facts.get(system, {}).get(n, NOTHING), 80)) for n in names),
-                Entry(f"{counts[system]:,}", counts[system]),
-            )
+        Line.of(
+            Entry(system.name),
+            *(Entry(short_text(facts.get(system, {}).get(n, NOTHING), 80)) for n in names),
+            Entry(f"{counts[system]:,}", counts[system]),
         )
         for system in data.systems
     ]
@@ -220,12 +209,10 @@ def sources_section(evidence: Evidence, most: int | None) -> Section | None:
     if not by_file:
         return None
     lines = [
-        Line(
-            (
-                Entry(short_name(name, 120) if most else name),
-                Entry(f"{len(runs):,}", len(runs)),
-                Entry(sha256),
-            )
+        Line.of(
+            Entry(short_name(name, 120) if most else name),
+            Entry(f"{len(runs):,}", len(runs)),
+            Entry(sha256),
         )
         for (name, sha256), runs in sorted(by_file.items())
     ]
@@ -242,13 +229,11 @@ def _screenshots(evidence: Evidence, most: int | None) -> Iterator[Table]:
     machines = {run.machine or run.system for run in evidence.data.runs.values()}
     systems = {("", "")} | {(each.host, guest) for each in machines for guest in ("", each.guest)}
     lines = [
-        Line(
-            (
-                Entry(short_name(one_line(image.text), 120) if most else one_line(image.text)),
-                Entry(short_name(" / ".join(filter(None, [image.host, image.guest])) or "Any")),
-                Entry(short_name(image.state or "Any")),
-                Entry(image.sha256),
-            )
+        Line.of(
+            Entry(short_name(one_line(image.text), 120) if most else one_line(image.text)),
+            Entry(short_name(joined(image.host, image.guest, by=" / ") or "Any")),
+            Entry(short_name(image.state or "Any")),
+            Entry(image.sha256),
         )
         for image in evidence.brief.screenshots
         if image.state in states and (image.host, image.guest) in systems

@@ -1,5 +1,6 @@
 """Users per host, hosts and cost in each state."""
 
+import math
 from collections.abc import Callable
 
 from results.analysis.capacity import CapacityRow
@@ -56,17 +57,18 @@ def price(row: CapacityRow) -> str:
     )
 
 
+def place_of(evidence: Evidence, row: CapacityRow) -> str:
+    return evidence.place(row.state, row.load, row.system) or short_name(row.state)
+
+
 def costly_first(evidence: Evidence) -> list[CapacityRow]:
-    rows = [row for row in evidence.capacity.rows if not row.is_baseline]
+    return sorted((row for row in evidence.capacity.rows if not row.is_baseline), key=_severity)
+
+
+def _severity(row: CapacityRow) -> tuple[int, float]:
     # A capacity that fell to nothing has no percentage, and is the worst of all.
-    return sorted(
-        rows,
-        key=lambda row: (
-            row.verdict != "worse",
-            row.extra_hosts_pct is not None,
-            -(row.extra_hosts_pct or 0),
-        ),
-    )
+    is_gone = row.extra_hosts_pct is None and not row.is_baseline
+    return row.verdict != "worse", -math.inf if is_gone else -(row.extra_hosts_pct or 0)
 
 
 def _amount(number: float | None, bound: str | None, between: Interval | None = None) -> Entry:
@@ -94,14 +96,8 @@ def capacity_section(evidence: Evidence, most: int | None) -> Section | None:
         return None
     changed = [row for row in rows if not row.is_baseline]
     figure = extra_hosts if all(row.extra_hosts is not None for row in changed) else _more_hosts_pct
-    bars = [
-        ChartRow(
-            "",
-            evidence.place(row.state, row.load, row.system) or short_name(row.state),
-            (figure(row),),
-        )
-        for row in worst_few(changed, _MOST_BARS, _severity)
-    ]
+    worst = worst_few(changed, _MOST_BARS, _severity)
+    bars = [ChartRow("", place_of(evidence, row), (figure(row),)) for row in worst]
     note = joined("Above zero is worse.", left_off(len(bars), len(changed), "row"), by=" ")
     blocks: tuple[Block, ...] = (
         *([bar_chart("Hosts needed for the same users", note, [""], bars)] if bars else ()),
@@ -109,10 +105,6 @@ def capacity_section(evidence: Evidence, most: int | None) -> Section | None:
         Listing("Assumptions", tuple(Item("", text) for text in evidence.capacity.assumptions)),
     )
     return Section("capacity", SECTIONS["capacity"], "", blocks)
-
-
-def _severity(row: CapacityRow) -> tuple[int, float]:
-    return row.verdict != "worse", -(row.extra_hosts_pct or 0)
 
 
 def _table(evidence: Evidence, rows: list[CapacityRow], *, scaled: bool) -> Table:
@@ -135,15 +127,13 @@ def _table(evidence: Evidence, rows: list[CapacityRow], *, scaled: bool) -> Tabl
         return evidence.shortened(joined(row.system.name, row.load, workload))
 
     lines = tuple(
-        Line(
-            (
-                Entry(short_name(row.state) + " (baseline)" * row.is_baseline),
-                Entry(row.basis_text),
-                value_of(row.measured),
-                Entry(row.display_unit if scaled else row.metric.unit),
-                *(entry(row) for entry in known.values()),
-            ),
-            heading(row),
+        Line.of(
+            Entry(short_name(row.state) + " (baseline)" * row.is_baseline),
+            Entry(row.basis_text),
+            value_of(row.measured),
+            Entry(row.display_unit if scaled else row.metric.unit),
+            *(entry(row) for entry in known.values()),
+            group=heading(row),
         )
         for row in rows
     )

@@ -15,7 +15,7 @@ from results.analysis.model import Answer, Cell, Filter, Finding, Row, Summary, 
 from results.analysis.study import Analysis
 from results.reports.brief import Brief
 from results.reports.building.selection import selection
-from results.reports.model import Chart, ChartRow, Entry
+from results.reports.model import BLANK, Chart, ChartRow, Entry
 from results.reports.text import joined, short_name, width
 
 T = TypeVar("T")
@@ -136,16 +136,8 @@ class Evidence:
         rows: Iterable[Row] = ()
         if impact.system in self._doubted:
             rows = self.analysis.comparison(None, impact.state, self.scope_of(impact)).rows
-        entry = Entry(
-            claim.text,
-            claim.pct,
-            claim.verdict,
-            claim.interval_text,
-            self.marks(rows),
-            claim.interval_pct,
-            claim.bound,
-        )
-        return hedged(entry)
+        figures = claim.text, claim.pct, claim.verdict, claim.interval_text
+        return hedged(Entry(*figures, self.marks(rows), claim.interval_pct, claim.bound))
 
     def bar(self, impact: Impact, claim: Claim) -> Entry:
         """A loss points left, although the figure of a time keeps its own sign."""
@@ -161,16 +153,8 @@ class Evidence:
         if row.change_pct is None:
             text = formatting.NOTHING if row.verdict == "unpaired" else row.verdict_text
             return Entry(text, None, row.verdict, marks=self.marks([row]))
-        entry = Entry(
-            row.percent_text,
-            row.change_pct,
-            row.verdict,
-            row.interval_text or row.times_text,
-            self.marks([row]),
-            row.interval_pct,
-            row.bound,
-        )
-        return hedged(entry)
+        figures = row.percent_text, row.change_pct, row.verdict, row.interval_text or row.times_text
+        return hedged(Entry(*figures, self.marks([row]), row.interval_pct, row.bound))
 
 
 def hedged(entry: Entry) -> Entry:
@@ -178,7 +162,9 @@ def hedged(entry: Entry) -> Entry:
     return entry._replace(text=f"{entry.text} ?", hedged=True) if is_unsure else entry
 
 
-def value_of(cell: Cell) -> Entry:
+def value_of(cell: Cell | None) -> Entry:
+    if cell is None:
+        return BLANK
     return Entry(cell.text, cell.value, bound="above" if cell.lower_bound else None)
 
 
@@ -216,7 +202,7 @@ def bar_chart(title: str, note: str, panels: Sequence[str], rows: Sequence[Chart
     return Chart(title, note, tuple(panels), tuple(rows), (low, high))
 
 
-def left_off(shown: int, total: int, noun: str) -> str:
+def left_off(shown: int, total: int, noun: str, which: str = "worst") -> str:
     if shown >= total:
         return ""
-    return f"The worst {shown:,} of {formatting.counted(total, noun)}; the workbook has them all."
+    return f"The {which} {shown:,} of {formatting.counted(total, noun)}; the workbook has them all."

@@ -159,14 +159,12 @@ def groups_sheet(evidence: Evidence) -> Section:
         VERDICT,
     )
     lines = tuple(
-        Line(
-            (
-                *map(Entry, (row.label, each.state, each.load, each.category_text, each.kind)),
-                Entry(counted(len(row.systems), "system"), len(row.systems)),
-                Entry(each.performance_text, each.performance_pct, each.verdict),
-                *(Entry("", end) for end in each.interval_pct or (None, None)),
-                Entry(each.verdict_text, verdict=each.verdict),
-            )
+        Line.of(
+            *map(Entry, (row.label, each.state, each.load, each.category_text, each.kind)),
+            Entry(counted(len(row.systems), "system"), len(row.systems)),
+            Entry(each.performance_text, each.performance_pct, each.verdict),
+            *(Entry("", end) for end in each.interval_pct or (None, None)),
+            Entry(each.verdict_text, verdict=each.verdict),
         )
         for state, row in group_rows(evidence)
         for each in averages_of(evidence, state, row.attribute)

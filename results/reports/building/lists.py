@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from results.analysis.formatting import capitalised, counted, listed
 from results.analysis.impacts import Impact
-from results.reports.building.capacity import costly_first, extra_hosts, price
+from results.reports.building.capacity import costly_first, extra_hosts, place_of, price
 from results.reports.building.evidence import Evidence, severity
 from results.reports.model import Item, Listing
 from results.reports.text import joined, short_name, short_text
@@ -105,14 +105,7 @@ def hosts(evidence: Evidence) -> Listing:
             title, (), "Not measured. It takes a capacity test or CPU utilization on both sides."
         )
     shown = rows[:MOST_ITEMS]
-    items = tuple(
-        Item(
-            evidence.place(row.state, row.load, row.system) or short_name(row.state),
-            price(row),
-            extra_hosts(row),
-        )
-        for row in shown
-    )
+    items = tuple(Item(place_of(evidence, row), price(row), extra_hosts(row)) for row in shown)
     users = evidence.capacity.inputs.users
     priced = users and any(row.hosts for row in shown)
     note = joined(

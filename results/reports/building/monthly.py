@@ -16,7 +16,7 @@ from results.analysis.history.index import History
 from results.analysis.history.model import Event, TrendLine
 from results.reports.building import headlines
 from results.reports.building.curves import MOST_CURVES, line_chart
-from results.reports.building.evidence import Evidence, hedged, worst_few
+from results.reports.building.evidence import Evidence, distinct, hedged, worst_few
 from results.reports.building.groups import (
     area,
     average_entry,
@@ -104,11 +104,9 @@ class Monthly:
         figures = (Column(label, "percent") for label in ("Performance", "Band from", "Band to"))
         columns = (*map(Column, names), Column("Hosts", "number"), *figures)
         lines = tuple(
-            Line(
-                (
-                    *map(Entry, (line.label, _category(line.category), line.load, state)),
-                    *(Entry("", number) for number in (hosts, pct, *(band or (None, None)))),
-                )
+            Line.of(
+                *map(Entry, (line.label, _category(line.category), line.load, state)),
+                *(Entry("", number) for number in (hosts, pct, *(band or (None, None)))),
             )
             for line in self.lines
             for state, hosts, pct, band in zip(
@@ -130,10 +128,8 @@ class Monthly:
         """Extra hosts, if they were measured, and then each category since the baseline."""
         evidence = self.evidence
         items = headlines.hosts_figures(evidence, 1)
-        averages, room = (
-            averages_of(evidence, self.newest, None),
-            headlines.MOST_FIGURES - len(items),
-        )
+        averages = averages_of(evidence, self.newest, None)
+        room = headlines.MOST_FIGURES - len(items)
         for each in worst_few(averages, room, lambda it: (0, it.performance_pct or 0)):
             figure = average_entry(each)
             since = f"{area(evidence, each)} since {short_name(evidence.data.baseline or '', 24)}"
@@ -181,13 +177,11 @@ class Monthly:
         events = self.history.events
         columns = (Column("Mark", "short"), Column("Event"), Column("Change", "percent"))
         lines = tuple(
-            Line(
-                (
-                    Entry(self.letters.get(event.id, "")),
-                    Entry(joined(event.text, event.facts_text, by=" ")),
-                    _figure(event),
-                    Entry(_status(event)),
-                )
+            Line.of(
+                Entry(self.letters.get(event.id, "")),
+                Entry(joined(event.text, event.facts_text, by=" ")),
+                _figure(event),
+                Entry(_status(event)),
             )
             for event in events[:most]
         )
@@ -207,7 +201,7 @@ class Monthly:
             f"The newest {_MOST_STATES} states." * (len(self.history.states) > _MOST_STATES),
             by=" ",
         )
-        order = list(dict.fromkeys(map(_subject, self.lines)))
+        order = distinct(map(_subject, self.lines))
         by_subject = groupby(sorted(self.lines, key=lambda it: order.index(_subject(it))), _subject)
         found = [list(lines) for _, lines in by_subject]
         if len(found) > _ABREAST:

@@ -74,15 +74,13 @@ class Sheets:
             *_JUDGED,
         )
         lines = tuple(
-            Line(
-                (
-                    *self.place(each, each.tool_name),
-                    self.text(each.category_text),
-                    self.text(each.kind),
-                    Entry("", each.pairs),
-                    Entry(each.performance_text, each.performance_pct, each.verdict),
-                    *self.judged(each),
-                )
+            Line.of(
+                *self.place(each, each.tool_name),
+                self.text(each.category_text),
+                self.text(each.kind),
+                Entry("", each.pairs),
+                Entry(each.performance_text, each.performance_pct, each.verdict),
+                *self.judged(each),
             )
             for state in self.evidence.states
             for each in self.evidence.analysis.summaries(None, state)
@@ -99,17 +97,15 @@ class Sheets:
             Column("Notes"),
         )
         lines = tuple(
-            Line(
-                (
-                    *self.place(row, row.metric.tool_name),
-                    *self.metric(row),
-                    self.text(row.direction_text),
-                    *_value_and_runs(row.baseline),
-                    *_value_and_runs(row.candidate),
-                    self.evidence.change(row),
-                    *self.judged(row),
-                    self.text(" ".join(row.notes)),
-                )
+            Line.of(
+                *self.place(row, row.metric.tool_name),
+                *self.metric(row),
+                self.text(row.direction_text),
+                *_value_and_runs(row.baseline),
+                *_value_and_runs(row.candidate),
+                self.evidence.change(row),
+                *self.judged(row),
+                self.text(" ".join(row.notes)),
             )
             for row in rows
         )
@@ -134,7 +130,7 @@ class Sheets:
                 runs = [Entry(text, value, bound="above" * low) for text, value, low in each]
                 for start in range(0, len(runs) or 1, self.most_runs):
                     value = BLANK if start else value_of(cell)
-                    yield Line((*labels, value, *runs[start : start + self.most_runs]))
+                    yield Line.of(*labels, value, *runs[start : start + self.most_runs])
 
     def consolidated(self, table: SystemTable, rows: Sequence[TableRow]) -> Table:
         columns = [Column("Metric"), Column("Unit", "short"), Column("Direction", "short")]
@@ -142,14 +138,12 @@ class Sheets:
         for each in table.deltas:
             columns += [Column(each.label, "percent", "Change"), VERDICT]
         lines = tuple(
-            Line(
-                (
-                    *map(self.text, (row_label(row), row.metric.unit)),
-                    self.text(DIRECTION_WORDS[row.metric.better]),
-                    *(value_of(cell) for cell in row.cells),
-                    *(entry for delta in row.deltas for entry in self.delta(delta)),
-                ),
-                row_group(row),
+            Line.of(
+                *map(self.text, (row_label(row), row.metric.unit)),
+                self.text(DIRECTION_WORDS[row.metric.better]),
+                *map(value_of, row.cells),
+                *(entry for delta in row.deltas for entry in self.delta(delta)),
+                group=row_group(row),
                 strong=row.metric.role == "headline",
             )
             for row in rows

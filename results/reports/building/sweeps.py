@@ -43,7 +43,7 @@ def _name(evidence: Evidence, change: SweepChange) -> str:
 
 def _line(evidence: Evidence, change: SweepChange) -> Line:
     ends = (_figure(claim, evidence.marks(change.rows.values())) for claim in change.ends)
-    return Line((Entry(_name(evidence, change)), *ends, Entry(change.crossing_text or NOTHING)))
+    return Line.of(Entry(_name(evidence, change)), *ends, Entry(change.crossing_text or NOTHING))
 
 
 def _figure(claim: Claim, marks: str) -> Entry:

@@ -171,16 +171,12 @@ def _table(
         columns.append(Column(short_name(label, 36), "percent", short_name(group, 44)))
     places = [table.conditions.index(each) for each in conditions]
     lines = tuple(
-        Line(
-            (
-                Entry(
-                    joined(short_name(row_label(row), 90), _ARROWS[row.metric.better], by="\xa0")
-                ),
-                Entry(short_name(row.display_unit, 16)),
-                *(value_of(row.cells[place]) for place in places),
-                *(evidence.change(row.deltas[place]) for place in deltas),
-            ),
-            row_group(row),
+        Line.of(
+            Entry(joined(short_name(row_label(row), 90), _ARROWS[row.metric.better], by="\xa0")),
+            Entry(short_name(row.display_unit, 16)),
+            *(value_of(row.cells[place]) for place in places),
+            *(evidence.change(row.deltas[place]) for place in deltas),
+            group=row_group(row),
             strong=row.metric.role == "headline",
         )
         for row in rows

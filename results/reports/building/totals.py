@@ -39,12 +39,12 @@ def _table(evidence: Evidence, table: ShareTable, most: int | None) -> Table:
         entries = [Entry(short_name(name))]
         for (text, share), value, pct in zip(row.cells, row.values, row.shares_pct, strict=True):
             entries += [Entry(text, value and value / table.factor), Entry(share, pct)]
-        return Line((*entries, *[Entry(row.change_text, row.change_pct)] * compares))
+        return Line.of(*entries, *[Entry(row.change_text, row.change_pct)] * compares)
 
     lines = (
         line(f"Total of {table.system.members}", table.total),
         *(line(row.name, row) for row in table.rows[:most]),
-        Line((*evenness, *[BLANK] * compares)),
+        Line.of(*evenness, *[BLANK] * compares),
     )
     hidden = table.system.members - len(table.rows[:most])
     notes = [*table.gaps, *[f"Members in the total but not listed: {hidden:,}."] * bool(hidden)]

@@ -31,7 +31,7 @@ def _paragraphs(report: Report) -> Iterator[str]:
     yield f"# {_text(report.title)}"
     yield _text(joined(report.dateline, report.scope, by=" · "))
     yield report.question and f"**Question.** {_text(report.question)}"
-    yield f"## {report.headline}"
+    yield f"## {_text(report.headline)}"
     yield _text(" ".join(report.answer))
     yield _items(report.figures)
     if report.recommendation:
@@ -65,8 +65,7 @@ def _items(items: Iterable[Item]) -> str:
 
 
 def _item(item: Item) -> str:
-    label = joined(item.number and f"[{item.number}]", item.label, by=" ")
-    lead = joined(label and f"**{_text(label)}**", _entry(item.figure), by=" ")
+    lead = joined(item.full_label and f"**{_text(item.full_label)}**", _entry(item.figure), by=" ")
     return joined(lead, _text(item.detail), by=": ")
 
 

@@ -1,7 +1,6 @@
 """One HTML file that needs no network and no script."""
 
 from base64 import b64encode
-from functools import cache
 from pathlib import Path
 
 from django.template import Context, Engine
@@ -9,10 +8,7 @@ from django.template import Context, Engine
 from results.reports.forms.palette import COLOURS, LEGEND, LINES
 from results.reports.model import Report
 
-
-@cache
-def _engine() -> Engine:
-    return Engine(dirs=[str(Path(__file__).parent / "templates")])
+_ENGINE = Engine(dirs=[str(Path(__file__).parent / "templates")])
 
 
 def render(report: Report) -> bytes:
@@ -23,5 +19,5 @@ def render(report: Report) -> bytes:
         "legend": LEGEND,
         "lines": LINES,
     }
-    page = _engine().get_template("report.html").render(Context(values, use_l10n=False))
+    page = _ENGINE.get_template("report.html").render(Context(values, use_l10n=False))
     return page.encode()

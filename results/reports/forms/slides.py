@@ -39,7 +39,8 @@ def render(report: Report) -> bytes:
     if (sweeps := report.section("sweeps")) and isinstance(sweeps.blocks[0], LineChart):
         deck.lines(sweeps.blocks[0])
     if changes := report.section("changes"):
-        deck.table(changes.title, changes.blocks[0], changes.lead)
+        assert isinstance(changes.blocks[0], Table)
+        shapes.table(deck.slide(changes.title, changes.lead), BODY, changes.blocks[0])
     deck.trust()
     deck.closing()
     content = io.BytesIO()
@@ -127,10 +128,6 @@ class _Deck:
     def lines(self, chart: LineChart) -> None:
         shapes.lines(self.slide(chart.title, chart.note), BODY, chart)
 
-    def table(self, title: str, table: object, note: str) -> None:
-        assert isinstance(table, Table)
-        shapes.table(self.slide(title, note), BODY, table)
-
     def panels(self) -> None:
         slide = self.slide(
             "What is new, and what is still open"
@@ -154,20 +151,16 @@ class _Deck:
         section, chart = min(
             found, key=lambda each: (each[0].key not in _OWN_CHARTS, -_loss(each[1]))
         )
-        if section.key in _OWN_CHARTS:
-            self.chart(chart.title, chart)
-        else:
-            self.chart(f"A closer look: {section.title}", chart)
+        is_own = section.key in _OWN_CHARTS
+        self.chart(chart.title if is_own else f"A closer look: {section.title}", chart)
 
     def trust(self) -> None:
         trust = self.report.trust
         paragraphs = [Words(joined(self.report.basis, trust.note, by=" "), 20)]
         for item in trust.items:
-            label = joined(item.number and f"[{item.number}]", item.label, by=" ")
-            paragraphs += [
-                Words(label, 18, COLOURS["warn" if item.number else "muted"], True, before=18),
-                Words(item.detail, 16, before=2),
-            ]
+            colour = COLOURS["warn" if item.number else "muted"]
+            paragraphs.append(Words(item.full_label, 18, colour, True, before=18))
+            paragraphs.append(Words(item.detail, 16, before=2))
         slide = self.slide(trust.title)
         shapes.text(slide, BODY._replace(top=108), *paragraphs, *self.method(len(trust.items) < 2))
 
@@ -205,20 +198,16 @@ def _loss(chart: Chart) -> float:
 
 
 def _tile(slide: Any, box: Box, item: Item) -> None:
+    figure = item.figure
     shapes.rectangle(slide, box, SOFT)
-    shapes.rectangle(slide, box._replace(height=4), fill_colour(item.figure.verdict))
+    shapes.rectangle(slide, box._replace(height=4), fill_colour(figure.verdict))
     shapes.text(
         slide,
         box.inset(14),
-        Words(
-            item.figure.marked,
-            32 - 8 * (len(item.figure.marked) > 9),
-            text_colour(item.figure.verdict),
-            True,
-        ),
+        Words(figure.marked, 32 - 8 * (len(figure.marked) > 9), text_colour(figure.verdict), True),
         Words(item.label, 14, bold=True),
         Words(item.detail, 12, MUTED),
-        Words(item.figure.note and f"95 % interval {item.figure.note}", 12, MUTED),
+        Words(figure.note and f"95 % interval {figure.note}", 12, MUTED),
     )
 
 

@@ -8,10 +8,11 @@ from typing import Any
 
 from results.reports.forms.palette import COLOURS, LINES, SERIES, fill_colour, text_colour
 from results.reports.model import Block, Chart, Column, Entry, Item, LineChart, Listing, Table
-from results.reports.text import joined, printable, short_name, width
+from results.reports.text import one_line, printable, short_name, width
 
 _NAME_ROOM, _A4 = 31, 9
 _PERCENT = '{0}+#,##0.0" %"{1};{0}-#,##0.0" %"{1};{0}0.0" %"{1}'
+_GRID = {"visible": True, "line": {"color": f"#{COLOURS['line']}"}}
 
 
 class Book:
@@ -24,8 +25,8 @@ class Book:
         return self.workbook.add_format({"font_color": f"#{colour}", "valign": "top", **more})
 
     def add_sheet(self, title: str) -> Any:
-        clean = " ".join(re.sub(r"[\[\]:*?/\\'\U00010000-\U0010ffff]", " ", title).split())
-        name, number = short_name(printable(clean), _NAME_ROOM) or "System", 1
+        clean = one_line(re.sub(r"[\[\]:*?/\\'\U00010000-\U0010ffff]", " ", title))
+        name, number = short_name(clean, _NAME_ROOM) or "System", 1
         while name.casefold() in self.names:
             number += 1
             name = f"{short_name(clean, _NAME_ROOM - 7)} ({number})"
@@ -109,8 +110,7 @@ class Sheet:
 
     def items(self, items: Sequence[Item]) -> None:
         for item in items:
-            label = joined(item.number and f"[{item.number}]", item.label, by=" ")
-            if not label:
+            if not (label := item.full_label):
                 self.prose(item.detail)
                 continue
             first = 2 if item.figure.text else 1
@@ -136,51 +136,40 @@ class Sheet:
             self.lines(block, top)
 
     def lines(self, data: LineChart, top: int) -> None:
-        """Of the table whose header is in row `top`."""
-        chart, name = self.book.workbook.add_chart({"type": "line"}), self.cells.name
-        first, last = top + 1, top + len(data.places)
-        for place in range(1, len(data.curves) + 1):
-            colour = {"color": f"#{LINES[place - 1]}"}
-            series = {
-                "name": [name, top, place],
-                "categories": [name, first, 0, last, 0],
-                "values": [name, first, place, last, place],
-                "line": colour | {"width": 2, "dash_type": "dash" if place == 1 else "solid"},
-                "marker": {"type": "circle", "fill": colour, "border": colour},
-            }
-            chart.add_series(series)
-        grid = {"visible": True, "line": {"color": f"#{COLOURS['line']}"}}
+        chart = self.book.workbook.add_chart({"type": "line"})
+        for place in range(len(data.curves)):
+            colour = {"color": f"#{LINES[place]}"}
+            line = colour | {"width": 2, "dash_type": "solid" if place else "dash"}
+            marker = {"type": "circle", "fill": colour, "border": colour}
+            chart.add_series(self._series(top, len(data.places), place, line=line, marker=marker))
         chart.set_x_axis({"name": data.x_title, "label_position": "low"})
-        chart.set_y_axis({"major_gridlines": grid})
+        chart.set_y_axis({"major_gridlines": _GRID})
         chart.set_legend({"position": "bottom"})
         chart.show_blanks_as("span")
         self._insert(chart, data.title, 17)
 
     def chart(self, data: Chart, top: int) -> None:
-        """Of the table whose header is in row `top`."""
-        chart, name = self.book.workbook.add_chart({"type": "bar"}), self.cells.name
-        first, last, single = top + 1, top + len(data.rows), len(data.panels) == 1
-        for place in range(1, len(data.panels) + 1):
-            verdicts = [
-                {"fill": {"color": f"#{fill_colour(r.bars[0].verdict)}"}} for r in data.rows
-            ]
-            series = {
-                "name": [name, top, place],
-                "categories": [name, first, 0, last, 0],
-                "values": [name, first, place, last, place],
-                "fill": {"color": f"#{SERIES[place - 1]}"},
-                "points": verdicts if single else None,
-                "gap": 60,
-            }
-            chart.add_series(series)
-        grid = {"visible": True, "line": {"color": f"#{COLOURS['line']}"}}
+        chart, single = self.book.workbook.add_chart({"type": "bar"}), len(data.panels) == 1
+        verdicts = [{"fill": {"color": f"#{fill_colour(r.bars[0].verdict)}"}} for r in data.rows]
+        for place in range(len(data.panels)):
+            look = {"fill": {"color": f"#{SERIES[place]}"}, "points": verdicts if single else None}
+            chart.add_series(self._series(top, len(data.rows), place, gap=60, **look))
         chart.set_y_axis({"reverse": True, "label_position": "low", "major_tick_mark": "none"})
         low, high = data.scale
         ends = {"min": None if low else 0, "max": None if high else 0}
-        chart.set_x_axis({"num_format": 'General" %"', "major_gridlines": grid, **ends})
+        chart.set_x_axis({"num_format": 'General" %"', "major_gridlines": _GRID, **ends})
         chart.set_legend({"none": True} if single else {"position": "bottom"})
         rows = 5 + math.ceil(len(data.rows) * (1 + 0.25 * len(data.panels)))
         self._insert(chart, data.title, rows)
+
+    def _series(self, top: int, rows: int, place: int, **look: Any) -> dict[str, Any]:
+        """A column of figures, from the table whose header is in row `top`."""
+        name, column = self.cells.name, place + 1
+        return look | {
+            "name": [name, top, column],
+            "categories": [name, top + 1, 0, top + rows, 0],
+            "values": [name, top + 1, column, top + rows, column],
+        }
 
     def _insert(self, chart: Any, description: str, rows: int) -> None:
         chart.set_title({"none": True})

@@ -66,6 +66,15 @@ def test_a_bound_and_a_fall_to_zero_are_said_as_they_are():
     assert ("Score", "−100 %") in figures(report.worst.items)
 
 
+def test_a_capacity_that_fell_to_nothing_is_among_the_worst_of_many():
+    study = Study().pair(200, 0, awkward.VSIMAX, on="Gone")
+    for number in range(30):
+        study.pair(200, 150 - number, awkward.VSIMAX, on=f"Host {number}")
+    chart, table, _ = report_of(study).section("capacity").blocks
+    assert "Gone" in [row.label for row in chart.rows]
+    assert any(line.group.startswith("Gone") for line in table.lines)
+
+
 def test_the_chart_keeps_the_worst_state_and_load_of_many():
     chart = report_of(*awkward.monthly()).impact
     assert chart.panels == ("Medium", "High", "Peak", "Backup")
