@@ -7,5 +7,5 @@ class ResultsConfig(AppConfig):
     name = "results"
 
     def ready(self) -> None:
-        import_module("results.studies.members")
+        import_module("results.studies.invitations")
         import_module("results.reports.share_links")

@@ -17,8 +17,9 @@ from results.labels.edits import label_merge, label_rename, workload_merge
 from results.labels.labelling import LabelNames
 from results.models import Series, Standing, Subscription
 from results.reports import publishing
+from results.reports.choices import report_choose, report_logo_set
 from results.reports.share_links import link_create
-from results.studies import budgets, members
+from results.studies import budgets, invitations
 from results.studies.edits import baseline_choose, study_update
 from results.studies.notes import note_create
 from results.timelines.windows import window_create
@@ -59,11 +60,11 @@ def furnish(study, actor):
     _map(study, actor)
     _edit(study, actor)
     _judge(study, actor)
-    publishing.report_choose(study=study, actor=actor, recommendation="Patch in May.")
-    publishing.report_logo_set(study=study, actor=actor, file=io.BytesIO(picture()))
+    report_choose(study=study, actor=actor, recommendation="Patch in May.")
+    report_logo_set(study=study, actor=actor, file=io.BytesIO(picture()))
     link_create(report=publishing.report_publish(study=study, actor=actor), actor=actor)
     note_create(study=study, actor=actor, text="Ticket 4711\nSecond line")
-    members.invitation_create(study=study, actor=actor, role="viewer", days=1)
+    invitations.invitation_create(study=study, actor=actor, role="viewer", days=1)
     _enrol(study, actor)
     Standing.objects.create(study=study)
     Subscription.objects.create(study=study, channels=["ops"], site="http://testserver")

@@ -12,7 +12,7 @@ from benchsite.accounts.models import User
 from results.datasets.analyses import analysis_of
 from results.models import Invitation, Membership, SavedReport
 from results.reports.share_links import link_create
-from results.studies.members import invitation_create
+from results.studies.invitations import invitation_create
 from results.uploads.files.saved_mappings import SAVED_MAPPINGS
 from tests.intake import FIXTURES, add
 

@@ -9,7 +9,7 @@ from results.datasets.analyses import analysis_of
 from results.labels.edits import label_create
 from results.labels.labelling import LABEL_MODELS, LabelNames
 from results.models import Guest
-from results.studies import members
+from results.studies import invitations
 from results.studies.edits import study_update
 from results.transfer.exporting import export
 from results.uploads.evidence.facts import facts_set
@@ -109,12 +109,12 @@ def _enrolment(study, owner):
 
 def _invitation(study, owner):
     study.memberships.filter(user=owner).update(user=User.objects.get(username="outsider"))
-    path = members.invitation_create(study=study, actor=owner, role="editor", days=1)[1]
+    path = invitations.invitation_create(study=study, actor=owner, role="editor", days=1)[1]
     return {"body": {"code": path.split("/")[2]}}
 
 
 def _portal_invitation(study, owner):
-    return {"path": {"id": members.invitation_create(study=None, actor=owner, days=1)[0].pk}}
+    return {"path": {"id": invitations.invitation_create(study=None, actor=owner, days=1)[0].pk}}
 
 
 def _with_job(body, **fields):

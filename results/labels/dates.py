@@ -48,7 +48,7 @@ def states_sort(*, study: Study, actor: User) -> None:
     with changing(study):
         states = list(study.states.all())
         dated = iter(sorted((each for each in states if each.date), key=lambda s: s.date or 0))
-        _number([next(dated) if state.date else state for state in states])
+        State.renumber([next(dated) if state.date else state for state in states])
         record(study, actor, "sorted", "the states by date")
 
 
@@ -74,7 +74,7 @@ def put_in_place(state: State) -> None:
     later = (place for place, other in dated if other > day or (leads and other == day))
     place = min(max(now, earliest), min(later, default=len(others)))
     if place != now:
-        _number([*others[:place], state, *others[place:]])
+        State.renumber([*others[:place], state, *others[place:]])
 
 
 def hand_over(source: State, into: State) -> None:
@@ -86,9 +86,3 @@ def hand_over(source: State, into: State) -> None:
     into.save(update_fields=["typed_date", "found_date", "note"])
     if is_undated:
         put_in_place(into)
-
-
-def _number(states: list[State]) -> None:
-    for position, state in enumerate(states):
-        state.position = position
-    State.objects.bulk_update(states, ["position"], batch_size=500)

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 from django.core.exceptions import ObjectDoesNotExist
-from django.core.files.storage import default_storage
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
 from django.db.models import Model, QuerySet
 from django.dispatch import Signal
 
@@ -36,6 +34,7 @@ from results.models import (
 from results.studies import baseline
 from results.studies.activity import record
 from results.studies.locks import changing
+from results.studies.ownership import remove_on_commit
 
 # Before a person deletes a label: other apps let go of what need not keep it.
 label_deleting = Signal()
@@ -83,9 +82,7 @@ def label_move(*, label: Label, index: int) -> None:
     with changing(label.study):
         ordered = list(siblings_of(label).exclude(pk=label.pk))
         ordered.insert(max(0, min(index, len(ordered))), label)
-        for position, sibling in enumerate(ordered):
-            sibling.position = position
-        type(label).objects.bulk_update(ordered, ["position"])
+        label.renumber(ordered)
 
 
 def label_merge(*, label: Label, into: Label, actor: User) -> None:
@@ -245,7 +242,7 @@ def absorb(upload: Upload, into: Upload) -> None:
     upload.system_facts.all().delete()
     FormerLabels.objects.filter(upload=upload).delete()
     _repoint(upload, into)
-    transaction.on_commit(partial(default_storage.delete, upload.file.name))
+    remove_on_commit(upload.file.name)
     upload.delete()
 
 

@@ -1,6 +1,8 @@
 """The names that people give to machines, conditions and devices."""
 
 import datetime
+from collections.abc import Sequence
+from typing import Any
 
 from django.db import models
 
@@ -26,6 +28,12 @@ class Label(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @classmethod
+    def renumber(cls, ordered: Sequence[Any]) -> None:
+        for position, label in enumerate(ordered):
+            label.position = position
+        cls.objects.bulk_update(ordered, ["position"], batch_size=500)
 
 
 class Host(Label):

@@ -4,10 +4,10 @@ import hashlib
 from collections.abc import Iterator
 
 from django.conf import settings
-from django.db.models import QuerySet, Sum
+from django.db.models import Sum
 from django.utils import dateformat, timezone
-from django.utils.crypto import constant_time_compare
 
+from benchsite.base.errors import Refusal
 from results.analysis.attributes import having, wanted_in
 from results.analysis.dataset import Dataset
 from results.analysis.formatting import counted
@@ -16,10 +16,10 @@ from results.comparisons.capacity import capacity_inputs
 from results.comparisons.findings import open_findings
 from results.datasets.questions import analysis_for
 from results.labels.labelling import LabelNames
-from results.labels.systems import systems_of
-from results.models import ReportChoices, SavedReport, ShareLink, Study, Upload
+from results.models import ReportChoices, Study, Upload
 from results.reports.asking import Asked, checked, states_outside
 from results.reports.brief import SECTIONS, Brief, Screenshot
+from results.reports.choices import choices_of
 from results.reports.logo import as_logo
 from results.reports.text import short_name
 from results.studies.baseline import baseline_of
@@ -27,29 +27,6 @@ from results.uploads.evidence.screenshots import documenting
 from results.uploads.status import uploads_version
 
 _WORKBOOK_EFFORT = 20  # The workbook holds every value, and the other forms a selection.
-
-
-def choices_of(study: Study) -> ReportChoices:
-    return study.report_choices.first() or ReportChoices(study=study)
-
-
-def options_of(study: Study) -> dict[str, list[str]]:
-    """What an author can leave out, by name. The baseline is always in."""
-    states = list(study.states.all())
-    baseline = baseline_of(study).state
-    measured = set(study.runs.order_by().values_list("host", "guest").distinct())
-    return {
-        "states": [state.name for state in states if state != baseline],
-        "systems": [each.name for ids, each in systems_of(study).items() if ids in measured],
-        "sections": list(SECTIONS),
-    }
-
-
-def chosen(choices: ReportChoices, options: dict[str, list[str]]) -> dict[str, list[str]]:
-    return {
-        kind: [name for name in names if name not in choices.left_out.get(kind, ())]
-        for kind, names in options.items()
-    }
 
 
 def is_large(study: Study, form: str) -> bool:
@@ -71,10 +48,8 @@ def fingerprint_of(study: Study) -> str:
 
 
 def ingredients(study: Study, asked: Asked | None = None) -> tuple[Analysis, Brief]:
-    choices, analysis = (
-        choices_of(study),
-        analysis_for(study, {"attribute": (asked or {}).get("attribute")}),
-    )
+    choices = choices_of(study)
+    analysis = analysis_for(study, {"attribute": (asked or {}).get("attribute")})
     states, systems, sections = (
         set(choices.left_out.get(kind, ())) for kind in ("states", "systems", "sections")
     )
@@ -115,26 +90,12 @@ def _with_combined(data: Dataset, left_out: set[str]) -> set[str]:
     return names | {system.name for system in gone}
 
 
-def published_reports(study: Study) -> QuerySet[SavedReport]:
-    return study.saved_reports.filter(draft_form="")
-
-
-def link_with(token: str) -> ShareLink | None:
-    """Only while it is active."""
-    number = token.partition("-")[0]
-    if not (number.isascii() and number.isdecimal() and len(number) < 19):
-        return None
-    link = ShareLink.objects.select_related("report__study").filter(pk=number).first()
-    valid = link and constant_time_compare(link.token, token) and link.status == "active"
-    return link if valid else None
-
-
 def _logo(choices: ReportChoices) -> bytes:
     """Checked again, because an imported study may bring any file. A bad one is left off."""
     try:
         with choices.logo.open("rb") as file:
             return as_logo(file)
-    except (ValueError, FileNotFoundError):
+    except (Refusal, ValueError, FileNotFoundError):
         return b""
 
 

@@ -5,19 +5,21 @@ from typing import IO
 
 from PIL import Image, ImageOps
 
+from benchsite.base.errors import Refusal
+
 MOST_BYTES = 5 * 2**20
 _MOST_PIXELS = 25_000_000
 _BOX = (720, 240)
 
 
-class LogoError(ValueError):
-    """The message is for the user."""
+def _refusal(reason: str) -> Refusal:
+    return Refusal(f"The logo {reason}", field="logo")
 
 
 def as_logo(file: IO[bytes]) -> bytes:
     """A small, upright PNG that holds nothing of the original but its pixels."""
     content = file.read(MOST_BYTES + 1)
-    too_large = LogoError("The logo is over 5 MB or 25 million pixels. Choose a smaller picture.")
+    too_large = _refusal("is over 5 MB or 25 million pixels. Choose a smaller picture.")
     if len(content) > MOST_BYTES:
         raise too_large
     try:
@@ -28,9 +30,7 @@ def as_logo(file: IO[bytes]) -> bytes:
     except Image.DecompressionBombError:
         raise too_large from None
     except (OSError, SyntaxError, ValueError):
-        raise LogoError(
-            "The logo cannot be read as a picture. Save it as PNG, JPEG, GIF or WebP."
-        ) from None
+        raise _refusal("cannot be read as a picture. Save it as PNG, JPEG, GIF or WebP.") from None
     logo.thumbnail(_BOX)
     logo.info.clear()
     output = io.BytesIO()

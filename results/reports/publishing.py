@@ -1,77 +1,20 @@
-"""Setting, publishing and deleting a study's reports."""
+"""Drafting, publishing and deleting a study's reports."""
 
-from collections.abc import Collection
-from functools import partial
-from typing import IO
-
-from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import QuerySet
 
 from benchsite.accounts.models import User
 from benchsite.base.errors import Refusal
-from benchsite.base.names import storable, tidy
 from results.datasets.analyses import analysis_of
-from results.models import ReportChoices, SavedReport, Study
+from results.models import SavedReport, Study
 from results.reports import worker
 from results.reports.asking import Asked, checked
+from results.reports.choices import choices_of
 from results.reports.forms import FORMS, render_forms
-from results.reports.ingredients import (
-    choices_of,
-    fingerprint_of,
-    ingredients,
-    is_large,
-    options_of,
-)
-from results.reports.logo import LogoError, as_logo
+from results.reports.ingredients import fingerprint_of, ingredients, is_large
 from results.studies.activity import record
 
 Status = SavedReport.Status
-
-
-def _locked_choices(study: Study) -> ReportChoices:
-    return ReportChoices.objects.select_for_update().get_or_create(study=study)[0]
-
-
-@transaction.atomic
-def report_choose(
-    *,
-    study: Study,
-    actor: User,
-    title: str | None = None,
-    recommendation: str | None = None,
-    **wanted: Collection[str],
-) -> None:
-    """`wanted` names the states, systems or sections to show. What is not given stays."""
-    choices, options = _locked_choices(study), options_of(study)
-    if title is not None:
-        choices.title = tidy(title)
-    if recommendation is not None:
-        choices.recommendation = storable(recommendation).replace("\r\n", "\n").strip()
-    for kind, names in wanted.items():
-        if unknown := [name for name in names if name not in options[kind]]:
-            raise Refusal(f"“{unknown[0]}” is not one of the {kind} to choose from.", field=kind)
-        if options[kind] and not names and kind != "sections":
-            raise Refusal(f"Choose at least one of the {kind}.", field=kind)
-        choices.left_out[kind] = [name for name in options[kind] if name not in names]
-    choices.full_clean()
-    choices.save()
-    record(study, actor, "changed", "the report's contents")
-
-
-@transaction.atomic
-def report_logo_set(*, study: Study, actor: User, file: IO[bytes] | None) -> None:
-    """No file removes the logo."""
-    try:
-        logo = as_logo(file) if file else b""
-    except LogoError as error:
-        raise Refusal(str(error), field="logo") from None
-    choices = _locked_choices(study)
-    if former := choices.logo.name:
-        transaction.on_commit(partial(default_storage.delete, former))
-    choices.logo = ContentFile(logo, "logo.png") if logo else ""
-    choices.save()
-    record(study, actor, "changed" if logo else "removed", "the report's logo")
 
 
 def report_draft(
@@ -130,3 +73,7 @@ def report_delete(*, saved: SavedReport, actor: User) -> None:
     """Its share links go with it."""
     record(saved.study, actor, "deleted", f"the report “{saved}” of {saved.created_at:%Y-%m-%d}")
     worker.discard(saved)
+
+
+def published_reports(study: Study) -> QuerySet[SavedReport]:
+    return study.saved_reports.filter(draft_form="")

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.dispatch import receiver
 from django.utils import timezone
+from django.utils.crypto import constant_time_compare
 
 from benchsite.accounts.models import User
 from benchsite.accounts.people import rights_lowered
@@ -44,6 +45,16 @@ def link_create(
     until = f"until {link.expires_at:%Y-%m-%d}" if link.expires_at else "with no expiry"
     record(link.study, actor, "shared", f"{_in_words(link)}, {until}")
     return link
+
+
+def link_with(token: str) -> ShareLink | None:
+    """Only while it is active."""
+    number = token.partition("-")[0]
+    if not (number.isascii() and number.isdecimal() and len(number) < 19):
+        return None
+    link = ShareLink.objects.select_related("report__study").filter(pk=number).first()
+    valid = link and constant_time_compare(link.token, token) and link.status == "active"
+    return link if valid else None
 
 
 def link_revoke(*, link: ShareLink, actor: User) -> None:

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from functools import partial
 from typing import Any
 
 from django.core.files.base import ContentFile
@@ -22,6 +21,7 @@ from results.models import SavedReport, Study
 from results.models.reports import report_file_name
 from results.reports.forms import FORMS, Rendered, render_apart
 from results.reports.ingredients import fingerprint_of, ingredients
+from results.studies.ownership import remove_files, remove_on_commit
 
 logger = logging.getLogger(__name__)
 DRAFT_LIFE = timedelta(hours=1)
@@ -106,8 +106,7 @@ def stored(rendered: Rendered) -> Iterator[dict[str, Any]]:
         )
     except Exception as error:
         if isinstance(error, _Superseded | Refusal) or is_disk_full(error):
-            for name in names.values():
-                default_storage.delete(name)
+            remove_files(names.values())
         raise
 
 
@@ -115,8 +114,7 @@ def stored(rendered: Rendered) -> Iterator[dict[str, Any]]:
 def discard(saved: SavedReport) -> None:
     # Read again under a lock: a worker may just have added the files.
     for row in SavedReport.objects.select_for_update().filter(pk=saved.pk):
-        for file in row.files.values():
-            transaction.on_commit(partial(default_storage.delete, str(file)))
+        remove_on_commit(*map(str, row.files.values()))
         row.delete()
 
 

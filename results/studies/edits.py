@@ -39,7 +39,7 @@ def study_create(*, actor: User | None, name: str, **fields: Any) -> Study:
     return study
 
 
-def study_update(*, study: Study, actor: User, **fields: Any) -> Study:
+def study_update(*, study: Study, actor: User, **fields: Any) -> None:
     with changing(study):
         for name, value in fields.items():
             setattr(study, name, tidy(value) if name == "name" else value)
@@ -47,7 +47,6 @@ def study_update(*, study: Study, actor: User, **fields: Any) -> Study:
         study.full_clean()
         study.save(update_fields=list(fields))
         record(study, actor, "changed", "the study's settings")
-    return study
 
 
 def tidy_tags(given: list[str]) -> list[str]:
@@ -68,11 +67,8 @@ def baseline_choose(*, study: Study, actor: User, state: State) -> None:
         raise Refusal("That state belongs to another study.", field="baseline")
     with changing(study):
         measured = baseline.measured_states().filter(study=study)
-        if len(measured) > 1 and state not in measured and not _has_files(state):
+        has_files = study.uploads.filter(state=state).exists()
+        if len(measured) > 1 and state not in measured and not has_files:
             raise Refusal(f"{state} has no results. Upload them first.", field="baseline")
         baseline.store(study, state, certain=True)
         record(study, actor, "chose", f"{state} as the baseline")
-
-
-def _has_files(state: State) -> bool:
-    return state.study.uploads.filter(state=state).exists()

@@ -1,6 +1,5 @@
 """Copying a study's set-up, archiving it, and deleting it."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from django.core.files.storage import default_storage
@@ -18,7 +17,14 @@ from results.studies import access, baseline
 from results.studies.activity import record
 from results.studies.edits import study_create
 from results.studies.locks import changing, locked
-from results.studies.ownership import owned_models, references, rows_of, stored_names, target_of
+from results.studies.ownership import (
+    owned_models,
+    references,
+    remove_on_commit,
+    rows_of,
+    stored_names,
+    target_of,
+)
 
 _SETTINGS = (
     "description",
@@ -117,9 +123,4 @@ def study_delete(*, study: Study, confirmation: str) -> None:
         # Leaves first: Django would otherwise load every measurement to check what protects it.
         for model in reversed(owned_models()):
             rows_of(model, study).delete()
-        transaction.on_commit(lambda: remove_files(names))
-
-
-def remove_files(names: Iterable[str]) -> None:
-    for name in names:
-        default_storage.delete(name)
+        remove_on_commit(*names)

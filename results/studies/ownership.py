@@ -1,11 +1,13 @@
 """Which rows belong to a study, worked out from the models' references."""
 
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from graphlib import TopologicalSorter
 from typing import Any
 
 from django.apps import apps
+from django.core.files.storage import default_storage
+from django.db import transaction
 from django.db.models import FileField, ForeignKey, Model, QuerySet
 
 from results.models import Study
@@ -38,6 +40,15 @@ def stored_names(rows: QuerySet[Any]) -> Iterator[str]:
     for field in rows.model._meta.concrete_fields:
         if isinstance(field, FileField):
             yield from filter(None, rows.values_list(field.name, flat=True))
+
+
+def remove_files(names: Iterable[str]) -> None:
+    for name in names:
+        default_storage.delete(name)
+
+
+def remove_on_commit(*names: str) -> None:
+    transaction.on_commit(partial(remove_files, names))
 
 
 @cache

@@ -57,10 +57,8 @@ def _stored_files(study: Study) -> dict[str, str]:
         own = ["filename"] * any(field.name == "filename" for field in fields)
         for field in (field.name for field in fields if isinstance(field, FileField)):
             for name, *title in contents.carried_rows(model, study).values_list(field, *own):
-                found[name] = re.sub(r"[^\w.]+", "-", title[0] if title else f"report.{field}")[
-                    -60:
-                ]
-    return {name: title for name, title in found.items() if name}
+                found[name] = title[0] if title else f"report.{field}"
+    return {name: re.sub(r"[^\w.]+", "-", title)[-60:] for name, title in found.items() if name}
 
 
 def _lost(name: str) -> Refusal:
@@ -170,18 +168,13 @@ class _Export:
         carried = contents.carried_rows(model, self.study)
         cells = rows.read(carried, [field.name for field in fields])
         if any(isinstance(field, BinaryField | FileField) for field in fields):
-            cells = (self._without_bytes(fields, row) for row in cells)
+            cells = (list(map(self._without_bytes, fields, row)) for row in cells)
         yield from self._add(contents.table_member(label), rows.lines(cells))
         if blobs := [field.name for field in fields if isinstance(field, BinaryField)]:
             parts = (blob or b"" for row in rows.read(carried, blobs) for blob in row)
             yield from self._add(contents.blob_member(label), parts)
 
-    def _without_bytes(self, fields: list[Any], row: rows.Cells) -> list[Any]:
-        cells = {field.name: value for field, value in zip(fields, row, strict=True)}
-        for field in fields:
-            value = cells[field.name]
-            if isinstance(field, BinaryField) and value is not None:
-                cells[field.name] = len(value)
-            elif isinstance(field, FileField) and value:
-                cells[field.name] = self.files[value]
-        return list(cells.values())
+    def _without_bytes(self, field: Any, value: Any) -> Any:
+        if isinstance(field, BinaryField) and value is not None:
+            return len(value)
+        return self.files[value] if isinstance(field, FileField) and value else value

@@ -18,8 +18,7 @@ from results.datasets.loading import load_dataset
 from results.models import Measurement, Run, Series, Study, Upload
 from results.studies.activity import record
 from results.studies.edits import study_create
-from results.studies.lifecycle import remove_files
-from results.studies.ownership import references, rows_of
+from results.studies.ownership import references, remove_files, rows_of
 from results.transfer import contents, dismissals, version_1
 from results.transfer.archive import Archive, damaged, over_limit
 from results.transfer.tables import Loader

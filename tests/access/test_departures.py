@@ -14,7 +14,7 @@ from results.models import ShareLink
 from results.reports.publishing import report_publish
 from results.reports.share_links import link_create
 from results.studies.edits import study_create
-from results.studies.members import invitation_create
+from results.studies.invitations import invitation_create
 from runners.models import Agent
 from tests.intake import add
 from tests.runners.puppets import Desk, Puppet

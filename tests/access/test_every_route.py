@@ -17,7 +17,8 @@ from benchsite.accounts.models import User
 from results.datasets.analyses import analysis_of
 from results.models import Study
 from results.studies.edits import study_create
-from results.studies.members import invitation_create, member_remove
+from results.studies.invitations import invitation_create
+from results.studies.members import member_remove
 from results.studies.ownership import owned_models, rows_of
 from results.uploads.files.saved_mappings import SAVED_MAPPINGS
 from runners.agents.enrolment import agent_invite

@@ -22,6 +22,10 @@ def optional_text(help_text: str | None = None) -> Any:
     return serializers.CharField(required=False, allow_blank=True, help_text=help_text)
 
 
+def optional_texts(help_text: str) -> Any:
+    return serializers.ListField(child=serializers.CharField(), required=False, help_text=help_text)
+
+
 def number(help_text: str | None = None, **options: Any) -> Any:
     return serializers.FloatField(allow_null=True, help_text=help_text, **options)
 

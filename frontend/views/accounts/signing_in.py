@@ -17,7 +17,7 @@ from benchsite.accounts.models import User
 from benchsite.base.errors import Refusal
 from frontend.views.accounts.sso import sso_name
 from results.models import Invitation
-from results.studies.members import adds_nothing, invitation_accept, invitation_for
+from results.studies.invitations import adds_nothing, invitation_accept, invitation_for
 
 
 class SignIn(LoginView):

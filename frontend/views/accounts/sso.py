@@ -28,7 +28,7 @@ from benchsite.accounts.models import User
 from benchsite.accounts.people import BACKEND
 from benchsite.base.errors import Refusal
 from benchsite.base.names import tidy
-from results.studies.members import invitation_accept, invitation_for
+from results.studies.invitations import invitation_accept, invitation_for
 
 logger = logging.getLogger(__name__)
 PROVIDER_ID = "sso"

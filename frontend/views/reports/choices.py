@@ -10,8 +10,7 @@ from frontend.base.pages import actor
 from results.models import Study
 from results.models.reports import MOST_RECOMMENDATION
 from results.reports.brief import SECTIONS
-from results.reports.ingredients import choices_of, chosen, options_of
-from results.reports.publishing import report_choose, report_logo_set
+from results.reports.choices import choices_of, chosen, options_of, report_choose, report_logo_set
 
 
 class ChoicesForm(forms.Form):

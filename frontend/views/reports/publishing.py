@@ -26,8 +26,13 @@ from results.reports.asking import asked_in
 from results.reports.brief import Brief
 from results.reports.building import build_report
 from results.reports.forms import FORMS, pdf
-from results.reports.ingredients import fingerprint_of, ingredients, published_reports
-from results.reports.publishing import report_delete, report_draft, report_publish
+from results.reports.ingredients import fingerprint_of, ingredients
+from results.reports.publishing import (
+    published_reports,
+    report_delete,
+    report_draft,
+    report_publish,
+)
 from results.reports.share_links import may_share
 
 _MOVED_ON = "The study had changed since you opened the page. Read the report before you share it."

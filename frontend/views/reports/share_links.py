@@ -20,7 +20,7 @@ from frontend.views.reports.publishing import saved_report
 from results.models import Role, SavedReport, Study
 from results.reports import downloads, share_links
 from results.reports.forms import FORMS
-from results.reports.ingredients import link_with
+from results.reports.share_links import link_with
 
 # A stored page may have come in another server's archive, so it gets no script and no origin.
 _SEALED = (

@@ -8,7 +8,7 @@ from django.http import HttpRequest, QueryDict
 from frontend.base.once import shows_a_secret
 from frontend.base.pages import actor, posted_id, site_url
 from results.models import Invitation, Role, Study
-from results.studies import members
+from results.studies import invitations
 
 
 class PortalInvitationForm(forms.Form):
@@ -17,7 +17,7 @@ class PortalInvitationForm(forms.Form):
         label="Expires",
         choices=[(1, "In a day"), (7, "In 7 days"), (30, "In 30 days")],
         coerce=int,
-        initial=members.INVITATION_DAYS,
+        initial=invitations.INVITATION_DAYS,
     )
 
 
@@ -36,12 +36,14 @@ def invitation_step(request: HttpRequest, study: Study | None) -> dict[str, Any]
     if "revoke" in request.POST:
         invitation = Invitation.objects.filter(study=study, pk=posted_id(request, "revoke")).first()
         if invitation:
-            members.invitation_revoke(invitation=invitation, actor=actor(request))
+            invitations.invitation_revoke(invitation=invitation, actor=actor(request))
     form_class = InvitationForm if study else PortalInvitationForm
     form, link = form_class(bound(request, "invite"), auto_id="invite_%s"), ""
     if form.is_valid():
-        path = members.invitation_create(study=study, actor=actor(request), **form.cleaned_data)[1]
+        path = invitations.invitation_create(
+            study=study, actor=actor(request), **form.cleaned_data
+        )[1]
         shows_a_secret(request)
         form, link = form_class(auto_id="invite_%s"), site_url(request) + path
-    still_open = members.open_invitations().filter(study=study)
+    still_open = invitations.open_invitations().filter(study=study)
     return {"invitation_form": form, "invitation_link": link, "invitations": still_open}

@@ -1,4 +1,4 @@
-"""A history's events."""
+"""A history's events, and acknowledging them."""
 
 from typing import Any, get_args
 
@@ -9,8 +9,10 @@ from rest_framework.response import Response
 
 from benchsite.base.api.fields import number, number_pair, shown, texts
 from results.analysis.history.model import Event, Kind, Part
+from results.comparisons.acknowledging import MOST_REASON, event_acknowledge, event_reopen
 from results.datasets.analyses import analysis_of
 from results.datasets.api.views import AnalysisView
+from results.studies.api.views import StudyView
 
 
 class EventPartSerializer(serializers.Serializer[Part]):
@@ -60,3 +62,22 @@ class EventList(AnalysisView):
         analysis = analysis_of(self.study)
         is_history = analysis.dataset.history
         return self.listed(analysis.history().events if is_history else (), history=is_history)
+
+
+class AcknowledgementSerializer(serializers.Serializer[Any]):
+    reason = serializers.CharField(max_length=MOST_REASON)
+
+
+class AcknowledgementView(StudyView):
+    @extend_schema(request=AcknowledgementSerializer, responses={204: None})
+    def put(self, request: Request, slug: str, key: str) -> Response:
+        """Acknowledge the event with this `id`. It is then not open, and fails no gate."""
+        reason = self.validated(AcknowledgementSerializer)["reason"]
+        event_acknowledge(study=self.study, actor=self.actor, event_id=key, reason=reason)
+        return Response(status=204)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, slug: str, key: str) -> Response:
+        """Open an acknowledged event again."""
+        event_reopen(study=self.study, actor=self.actor, event_id=key)
+        return Response(status=204)

@@ -41,15 +41,12 @@ class FindingList(AnalysisView):
     def get(self, request: Request, slug: str) -> Response:
         """What a careful reader would question in the data, the most serious first."""
         query = self.validated(FindingQuerySerializer, request.query_params.dict())
-        return self.listed(
-            [
-                {"finding": found, "dismissal": dismissal}
-                for found, dismissal in findings_with_dismissals(
-                    self.study, analysis_of(self.study)
-                )
-                if bool(dismissal) == query["dismissed"] and query.get("code") in (None, found.code)
-            ]
-        )
+        rows = [
+            {"finding": found, "dismissal": dismissal}
+            for found, dismissal in findings_with_dismissals(self.study, analysis_of(self.study))
+            if bool(dismissal) == query["dismissed"] and query.get("code") in (None, found.code)
+        ]
+        return self.listed(rows)
 
 
 class FindingDismissal(StudyView):

@@ -44,7 +44,7 @@ class SweepsView(AnalysisView):
     @extend_schema(parameters=[SweepQuerySerializer], responses=CurveSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """A curve for each state and metric, where three or more workloads differ in a number."""
-        query = dict(self.validated(SweepQuerySerializer, request.query_params.dict()))
+        query = self.validated(SweepQuerySerializer, request.query_params.dict())
         axis = query.pop("axis", None)
         analysis = analysis_for(self.study, query)
         return self.listed(

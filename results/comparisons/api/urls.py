@@ -2,7 +2,6 @@ from django.urls import path
 
 from benchsite.base.routes import STUDY
 from results.comparisons.api import (
-    acknowledgements,
     breakdowns,
     capacity,
     events,
@@ -24,7 +23,7 @@ urlpatterns = [
     ),
     path(
         f"{STUDY}events/<str:key>/acknowledgement/",
-        acknowledgements.AcknowledgementView.as_view(),
+        events.AcknowledgementView.as_view(),
         name="event-acknowledgement",
     ),
     path(f"{STUDY}comparison/states/", breakdowns.SharesView.as_view(), name="shares"),

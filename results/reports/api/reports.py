@@ -1,7 +1,5 @@
 from typing import Any
 
-from django.conf import settings
-from django.db.models import QuerySet
 from django.http import HttpResponseBase
 from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
@@ -11,22 +9,18 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from benchsite.base.api.fields import optional_text, shown
-from benchsite.base.api.views import AnyAccept
+from benchsite.base.api.fields import optional_text, optional_texts, shown
+from benchsite.base.api.views import AnyAccept, link
 from results.models import Role, SavedReport, ShareLink
 from results.models.reports import MOST_RECOMMENDATION
 from results.reports import downloads, publishing, share_links
 from results.reports.asking import asked_in
 from results.reports.brief import SECTIONS
+from results.reports.choices import choices_of, chosen, options_of, report_choose, report_logo_set
 from results.reports.forms import FORMS
-from results.reports.ingredients import choices_of, chosen, options_of
 from results.studies.api.views import GuardedView, RowView, StudyView
 
 SAVED = SavedReport.objects.select_related("study")
-
-
-def _names(help_text: str) -> Any:
-    return serializers.ListField(child=serializers.CharField(), required=False, help_text=help_text)
 
 
 class ReportChoicesSerializer(serializers.Serializer[Any]):
@@ -36,8 +30,8 @@ class ReportChoicesSerializer(serializers.Serializer[Any]):
     recommendation = serializers.CharField(
         max_length=MOST_RECOMMENDATION, allow_blank=True, required=False
     )
-    states = _names("Those to compare with the baseline, by name.")
-    systems = _names("By name: `Host` or `Host / Guest`.")
+    states = optional_texts("Those to compare with the baseline, by name.")
+    systems = optional_texts("By name: `Host` or `Host / Guest`.")
     sections = serializers.ListField(child=serializers.ChoiceField(list(SECTIONS)), required=False)
     has_logo = serializers.BooleanField(read_only=True)
 
@@ -90,9 +84,8 @@ class ShareLinkSerializer(serializers.ModelSerializer[ShareLink]):
             "revoked_at",
         )  # fmt: skip
 
-    def get_url(self, link: ShareLink) -> str:
-        path = reverse("shared-report", args=[link.token])
-        return str(self.context["request"].build_absolute_uri(settings.PUBLIC_URL + path))
+    def get_url(self, row: ShareLink) -> str:
+        return link(self.context["request"], reverse("shared-report", args=[row.token]))
 
 
 class NewShareLinkSerializer(serializers.ModelSerializer[ShareLink]):
@@ -166,7 +159,7 @@ class ChoicesView(StudyView):
 
     def patch(self, request: Request, slug: str) -> Response:
         fields = self.validated(ReportChoicesSerializer)
-        publishing.report_choose(study=self.study, actor=self.actor, **fields)
+        report_choose(study=self.study, actor=self.actor, **fields)
         return self.get(request, slug)
 
 
@@ -177,11 +170,11 @@ class LogoView(StudyView):
     @extend_schema(responses={204: None})
     def put(self, request: Request, slug: str) -> Response:
         file = self.validated(ReportLogoSerializer)["logo"]
-        publishing.report_logo_set(study=self.study, actor=self.actor, file=file)
+        report_logo_set(study=self.study, actor=self.actor, file=file)
         return Response(status=204)
 
     def delete(self, request: Request, slug: str) -> Response:
-        publishing.report_logo_set(study=self.study, actor=self.actor, file=None)
+        report_logo_set(study=self.study, actor=self.actor, file=None)
         return Response(status=204)
 
 
@@ -227,16 +220,15 @@ class LinkList(_SharingView):
 
     @extend_schema(responses=ShareLinkSerializer(many=True))
     def get(self, request: Request, pk: int) -> Response:
-        links: QuerySet[ShareLink] = self.row.links.all()
-        page = self.get_serializer(self.paginate_queryset(links), many=True)
+        page = self.get_serializer(self.paginate_queryset(self.row.links.all()), many=True)
         return self.get_paginated_response(page.data)
 
     @extend_schema(request=NewShareLinkSerializer, responses={201: ShareLinkSerializer})
     def post(self, request: Request, pk: int) -> Response:
         """Make a link with which anyone can read this published report, and nothing else."""
         fields = self.validated(NewShareLinkSerializer)
-        link = share_links.link_create(report=self.row, actor=self.actor, **fields)
-        return Response(self.get_serializer(link).data, 201)
+        row = share_links.link_create(report=self.row, actor=self.actor, **fields)
+        return Response(self.get_serializer(row).data, 201)
 
 
 class LinkDetail(_SharingView):

@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from benchsite.base.api.fields import number, optional_text, shown, texts
+from benchsite.base.api.fields import number, optional_text, optional_texts, shown, texts
 from results.analysis.dataset import Dataset
 from results.analysis.timelines.overlay import AXES, SHOWS
 from results.analysis.timelines.profiles import Profile, latency_profiles, logon_profiles
@@ -19,23 +19,19 @@ from results.timelines.series import asked_systems, series_metrics, timeline_of
 from results.timelines.sessions import ramps_of
 
 
-def _any_of(help_text: str) -> Any:
-    return serializers.ListField(child=serializers.CharField(), required=False, help_text=help_text)
-
-
 def _numbers(source: str | None = None, help_text: str | None = None) -> Any:
     return serializers.ListField(child=number(), source=source, help_text=help_text)
 
 
 class SystemsQuerySerializer(serializers.Serializer[Any]):
-    system = _any_of("By key, or as 'host' or 'host / guest'.")
+    system = optional_texts("By key, or as 'host' or 'host / guest'.")
 
 
 class LogsQuerySerializer(SystemsQuerySerializer):
-    state = _any_of("By name.")
-    load = _any_of("By name.")
-    target = _any_of("By name or id; 0 is none.")
-    workload = _any_of("By label or id; 0 is none.")
+    state = optional_texts("By name.")
+    load = optional_texts("By name.")
+    target = optional_texts("By name or id; 0 is none.")
+    workload = optional_texts("By label or id; 0 is none.")
 
 
 class TimelineQuerySerializer(LogsQuerySerializer):

@@ -1,9 +1,10 @@
-"""Screenshots, and facts such as mitigations that are set by hand."""
+"""Screenshots, inventories, and facts such as mitigations that are set by hand."""
 
 from dataclasses import asdict
 from typing import Any
 
 from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers
 from rest_framework.parsers import MultiPartParser
@@ -13,24 +14,25 @@ from rest_framework.response import Response
 from benchsite.base import rates
 from benchsite.base.api.fields import label_name, optional_label, shown
 from benchsite.base.api.filters import NameFilter, filter_set
+from results.datasets.api.attributes import AppliedSerializer
 from results.labels.labelling import LabelNames
 from results.models import Attachment, SystemFacts
 from results.studies.api.views import RowView, StudyView
-from results.uploads.api.uploads import UploadFile
+from results.uploads.api.uploads import UploadFile, raw_body
 from results.uploads.evidence.attachments import (
     attachment_create,
     attachment_delete,
     attachment_edit,
 )
-from results.uploads.evidence.facts import facts_delete, facts_set
+from results.uploads.evidence.facts import PLACE, facts_delete, facts_set
+from results.uploads.evidence.inventory import inventory_apply
 
-_PLACE = ("host", "guest", "state")
-_ATTACHMENTS = Attachment.objects.select_related("study", *_PLACE)
-_FACTS = SystemFacts.objects.select_related("study", *_PLACE)
+_ATTACHMENTS = Attachment.objects.select_related("study", *PLACE)
+_FACTS = SystemFacts.objects.select_related("study", *PLACE)
 
 
 def _by_place(model: Any) -> Any:
-    return filter_set(model, **{kind: NameFilter(kind) for kind in _PLACE})
+    return filter_set(model, **{kind: NameFilter(kind) for kind in PLACE})
 
 
 class AttachmentSerializer(serializers.ModelSerializer[Attachment]):
@@ -40,7 +42,7 @@ class AttachmentSerializer(serializers.ModelSerializer[Attachment]):
 
     class Meta:
         model = Attachment
-        fields = ("id", "filename", "caption", *_PLACE, "upload", "size", "sha256", "created_at")
+        fields = ("id", "filename", "caption", *PLACE, "upload", "size", "sha256", "created_at")
 
 
 class AttachmentEditSerializer(serializers.Serializer[Any]):
@@ -114,7 +116,7 @@ class SystemFactsSerializer(serializers.ModelSerializer[SystemFacts]):
 
     class Meta:
         model = SystemFacts
-        fields = ("id", *_PLACE, "facts", "upload")
+        fields = ("id", *PLACE, "facts", "upload")
 
 
 class TypedFactsSerializer(serializers.Serializer[Any]):
@@ -153,3 +155,29 @@ class FactsDetail(RowView, generics.RetrieveAPIView[SystemFacts]):
         """Delete typed facts. Those from a file go with its upload."""
         facts_delete(facts=self.row, actor=self.actor)
         return Response(status=204)
+
+
+class InventorySerializer(serializers.Serializer[Any]):
+    file = serializers.FileField()
+
+
+class InventoryView(StudyView):
+    parser_classes = (MultiPartParser,)
+
+    @extend_schema(
+        request={
+            "multipart/form-data": InventorySerializer,
+            "application/octet-stream": OpenApiTypes.BINARY,
+        },
+        responses=AppliedSerializer,
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        """Set attributes from a table, sent as a multipart `file` or as the raw body.
+
+        It has a `host` column, perhaps `guest`, and a column for each attribute. A blank cell
+        removes the attribute; hosts and attributes that it does not mention stay as they are.
+        """
+        is_form = request.content_type.startswith("multipart/")
+        with self.validated(InventorySerializer)["file"] if is_form else raw_body(request) as file:
+            applied, warnings = inventory_apply(study=self.study, actor=self.actor, file=file)
+        return Response(applied._asdict() | {"warnings": warnings})

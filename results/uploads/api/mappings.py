@@ -46,9 +46,8 @@ class UploadMapping(RowView):
     @extend_schema(parameters=[HeaderChoiceSerializer], responses=TablePreviewSerializer)
     def get(self, request: Request, pk: int) -> Response:
         """A table's header and first rows, and a guess at what its columns mean."""
-        choice = HeaderChoiceSerializer(data=request.query_params)
-        choice.is_valid(raise_exception=True)
-        table = table_preview(self.row, **choice.validated_data)
+        choice = self.validated(HeaderChoiceSerializer, request.query_params)
+        table = table_preview(self.row, **choice)
         return Response(asdict(table) | {"suggestion": table.suggestion.to_json()})
 
     @extend_schema(request=MappingChoiceSerializer, responses={202: UploadSerializer})

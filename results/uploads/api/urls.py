@@ -1,7 +1,7 @@
 from django.urls import path
 
 from benchsite.base.routes import STUDY
-from results.uploads.api import evidence, inventory, labels, mappings, rereading, uploads
+from results.uploads.api import evidence, labels, mappings, rereading, uploads
 
 urlpatterns = [
     path(f"{STUDY}uploads/", uploads.UploadList.as_view(), name="uploads"),
@@ -10,7 +10,7 @@ urlpatterns = [
     path("uploads/<int:pk>/file/", uploads.UploadFile.as_view(), name="upload-file"),
     path(f"{STUDY}uploads/labels/", labels.SuggestedLabels.as_view(), name="upload-labels"),
     path(f"{STUDY}uploads/reread/", rereading.Reread.as_view(), name="reread"),
-    path(f"{STUDY}inventory/", inventory.InventoryView.as_view(), name="inventory"),
+    path(f"{STUDY}inventory/", evidence.InventoryView.as_view(), name="inventory"),
     path(f"{STUDY}reading/", rereading.ReadingOptions.as_view(), name="reading"),
     path("uploads/<int:pk>/mapping/", mappings.UploadMapping.as_view(), name="upload-mapping"),
     path(f"{STUDY}mappings/", mappings.SavedMappings.as_view(), name="mappings"),

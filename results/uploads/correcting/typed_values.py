@@ -1,11 +1,9 @@
 """Opening typed values again, and correcting them."""
 
 from contextlib import suppress
-from functools import partial
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import transaction
 from django.utils import timezone
 
 from benchsite.accounts.models import User
@@ -17,6 +15,7 @@ from results.models.labels import DEFAULT_LOAD
 from results.parsers.errors import ParseError
 from results.studies.activity import record
 from results.studies.locks import changing
+from results.studies.ownership import remove_on_commit
 from results.uploads.copies import twin_of
 from results.uploads.documents import document_of
 from results.uploads.edits import upload_relabel
@@ -76,7 +75,7 @@ def typed_values_replace(*, upload: Upload, actor: User, table: bytes, labels: L
             upload_relabel(upload=upload, actor=actor, labels=labels)
         requeue(upload)
         record(upload.study, actor, "corrected", f"{upload} (it was SHA-256 {before[:12]})")
-        transaction.on_commit(partial(default_storage.delete, earlier))
+        remove_on_commit(earlier)
 
 
 def _in_place_of(

@@ -3,8 +3,6 @@
 from typing import Any
 
 from django.core.files import File
-from django.core.files.storage import default_storage
-from django.db import transaction
 
 from benchsite.accounts.models import User
 from benchsite.base.errors import Refusal
@@ -14,6 +12,7 @@ from results.labels.labelling import LabelNames
 from results.models import Attachment, Study, Upload
 from results.studies.activity import record
 from results.studies.locks import changing
+from results.studies.ownership import remove_on_commit
 from results.uploads.evidence.facts import place_of
 from results.uploads.storing import storing
 
@@ -65,9 +64,8 @@ def attachment_edit(
 
 
 def attachment_delete(*, attachment: Attachment, actor: User) -> None:
-    name = attachment.file.name
     with changing(attachment.study):
         attachment.delete()
         drop_unused([attachment.host, attachment.guest, attachment.state])
         record(attachment.study, actor, "deleted", f"the attachment {attachment}")
-        transaction.on_commit(lambda: default_storage.delete(name))
+        remove_on_commit(attachment.file.name)

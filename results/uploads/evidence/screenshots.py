@@ -8,16 +8,15 @@ from django.db.models import F, Q, QuerySet
 from benchsite.base.names import key_of
 from results.labels.labelling import LabelNames
 from results.models import Attachment, Study, Upload
+from results.uploads.evidence.facts import PLACE
 from results.uploads.files.images import raster_type
 from results.uploads.suggestions.pieces import plain
-
-_PLACE = ("host", "guest", "state")
 
 
 def in_order(study: Study) -> QuerySet[Attachment]:
     """By state, then system."""
     order = ("state__position", "host__key", F("guest__key").asc(nulls_first=True), "id")
-    return study.attachments.select_related(*_PLACE).order_by(*order)
+    return study.attachments.select_related(*PLACE).order_by(*order)
 
 
 def documenting(
@@ -28,7 +27,7 @@ def documenting(
     A place without a state or host takes any. Those that back up these uploads come too.
     """
     fits = Q(host__isnull=False) | Q(state__isnull=False)
-    for kind in _PLACE:
+    for kind in PLACE:
         if (name := getattr(place, kind)) or (kind == "guest" and place.host):
             fits &= Q(**{kind: None}) | Q(**{f"{kind}__key": key_of(name)})
     return in_order(study).filter(fits | Q(upload__in=uploads, host=None, state=None))
@@ -48,7 +47,7 @@ def label_beside(study: Study, uploads: Sequence[Upload]) -> None:
         named = _named(image.filename.removeprefix(folder), near)
         if not (folder or image.upload_id) and named == near:
             continue  # Nothing ties a loose image to loose files.
-        agreed = {k: getattr(named[0], k) for k in _PLACE if len(_labels(named, k)) == 1}
+        agreed = {k: getattr(named[0], k) for k in PLACE if len(_labels(named, k)) == 1}
         if image.host_id or "host" not in agreed:
             agreed = {kind: label for kind, label in agreed.items() if kind == "state"}
         # A chart of the whole study documents no one part of it.
@@ -67,7 +66,7 @@ def _nearest(path: str, logs: list[Upload]) -> tuple[str, list[Upload]]:
 def _named(path: str, logs: list[Upload]) -> list[Upload]:
     """Those whose labels the path spells out, as zeus-after.png does."""
     text = f" {plain(path.rpartition('.')[0].replace('/', ' '))} "
-    for kind in _PLACE:
+    for kind in PLACE:
         names = {name: f" {plain(name)} " for name in _labels(logs, kind) if name}
         found = {name for name, words in names.items() if words in text}
         # "db-2" holds "db".

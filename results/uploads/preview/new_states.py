@@ -6,7 +6,7 @@ from benchsite.base.names import MAX_LENGTH, key_of
 from results.labels.labelling import Labeller
 from results.models import State, Study, Upload
 from results.studies import baseline
-from results.studies.state_names import sounds_like_after, sounds_like_baseline
+from results.studies.state_names import sides_in
 from results.uploads.suggestions.order import Order, in_order, numbers_in
 
 
@@ -33,12 +33,8 @@ def create_states(study: Study, labelled: Sequence[tuple[Upload, str]]) -> None:
     study.refresh_from_db(fields=["chosen_baseline"])
     is_first_drop = not (study.chosen_baseline_id or study.runs.exists())
     # Otherwise the baseline's own rule comes to the same, or knows more.
-    if is_first_drop and order.by_name and not _is_sided(order.states[0]):
+    if is_first_drop and order.by_name and not sides_in(order.states[0]):
         baseline.store(study, states[0], certain=False)
-
-
-def _is_sided(name: str) -> bool:
-    return sounds_like_baseline(name) or sounds_like_after(name)
 
 
 def _keep_numbered_order(study: Study, earlier: Sequence[State]) -> None:
@@ -47,6 +43,4 @@ def _keep_numbered_order(study: Study, earlier: Sequence[State]) -> None:
     numbers = numbers_in([state.name for state in states])
     before = [numbers.get(state.name, []) for state in earlier]
     if numbers and earlier and before == sorted(before):
-        for position, state in enumerate(sorted(states, key=lambda one: numbers[one.name])):
-            state.position = position
-        State.objects.bulk_update(states, ["position"])
+        State.renumber(sorted(states, key=lambda one: numbers[one.name]))

@@ -43,23 +43,19 @@ def suggest(
 ) -> Suggested:
     """`chosen` has the roles that a person gave to parts, by their keys."""
     chosen = chosen or {}
-    labels = [dict.fromkeys(KINDS, "") | dict(file.given) for file in files]
     # A table that holds its own states says nothing of how the logs beside it are laid out.
-    places = [i for i, file in enumerate(files) if "state" not in file.carries]
-    varying: list[VaryingPart] = []
-    evident = True
-    if others := [i for i, file in enumerate(files) if "state" in file.carries]:
-        found = _suggest([files[i] for i in others], known, {} if places else chosen)
-        varying = found.parts
-        for place, one in zip(others, found.labels, strict=True):
-            labels[place] = one
-    if places:
-        own, varying, evident = _suggest([files[i] for i in places], known, chosen)
-        for place, one in zip(places, own, strict=True):
-            labels[place] = one
-    for key in chosen.keys() - {part.key for part in varying}:
-        raise UnknownPart(key, [part.key for part in varying])
-    return Suggested(labels, varying, evident)
+    tables = [i for i, file in enumerate(files) if "state" in file.carries]
+    logs = [i for i, file in enumerate(files) if "state" not in file.carries]
+    labels: dict[int, Labels] = {}
+    found = Suggested([], [], evident=True)
+    for places, roles in ((tables, {} if logs else chosen), (logs, chosen)):
+        if places:
+            found = _suggest([files[i] for i in places], known, roles)
+            labels.update(zip(places, found.labels, strict=True))
+    keys = [part.key for part in found.parts]
+    for key in chosen.keys() - keys:
+        raise UnknownPart(key, keys)
+    return found._replace(labels=[labels[i] for i in range(len(files))])
 
 
 def _suggest(files: Sequence[Candidate], known: Known, chosen: Mapping[str, str]) -> Suggested:

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import chain
 from typing import Any
 
 from benchsite.base.names import key_of
@@ -47,7 +46,7 @@ def require_labels(upload: Upload, runs: Sequence[Run], labels: Sequence[Labels]
 
 
 def _items(run: Run) -> list[Measurement | Series]:
-    return list(chain(run.measurements, run.series))
+    return [*run.measurements, *run.series]
 
 
 def _results(runs: Sequence[Run]) -> dict[str, int]:

@@ -4,7 +4,7 @@ from django.contrib.auth import get_user
 from django.test import Client
 
 from benchsite.accounts.models import User
-from results.studies.members import invitation_create
+from results.studies.invitations import invitation_create
 from tests.stack.oidc import CLIENT_ID, SECRET, Provider
 
 ADA = {

@@ -10,12 +10,12 @@ from results.datasets.analyses import analysis_of
 from results.labels.combinations import combination_create
 from results.labels.edits import label_merge, label_rename
 from results.reports.building import build_report
+from results.reports.choices import report_choose
 from results.reports.forms import FORMS
 from results.reports.ingredients import ingredients
-from results.reports.publishing import report_choose
 from results.studies.lifecycle import study_copy
 from results.uploads.edits import upload_reread
-from tests.clusters import DAY, run, twin_machines, uneven_cluster
+from tests.clusters import DAY, combined_machines, run, twin_machines, uneven_cluster
 from tests.intake import work
 from tests.results.reports.test_left_out import every_byte
 from tests.results.transfer.test_transfer import carried_over, dismissed
@@ -29,17 +29,9 @@ def changes(study):
     return {r.system.name: round(r.change_pct, 1) for r in rows if r.metric.key == "read_iops"}
 
 
-def measure(study):
-    uneven_cluster(study, prefix="")
-    twin_machines(study)
-
-
 @pytest.fixture
 def both(study, owner):
-    measure(study)
-    hosts = ["vm1", "vm2", "vm3", "vm4"]
-    combination_create(study=study, actor=owner, kind="total", name="Rack", hosts=hosts)
-    combination_create(study=study, actor=owner, kind="twins", name="ESX", hosts=["esx01", "esx02"])
+    combined_machines(study, owner)
     return study
 
 
@@ -65,7 +57,8 @@ def test_they_follow_a_merge_and_merged_twins_are_one_host(both, owner):
 
 def test_they_are_copied(both, owner):
     copy = study_copy(study=both, actor=owner, name="Next")
-    measure(copy)
+    uneven_cluster(copy, prefix="")
+    twin_machines(copy)
     assert changes(copy) == BOTH
 
 

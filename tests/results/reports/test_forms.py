@@ -9,9 +9,10 @@ import pytest
 from PIL import Image
 from pypdf import PdfReader
 
+from benchsite.base.errors import Refusal
 from results.reports.building import build_report
 from results.reports.forms import FORMS, pdf, render_forms, slides, workbook
-from results.reports.logo import LogoError, as_logo
+from results.reports.logo import as_logo
 from tests.results.analysis.building import Study
 from tests.results.reports import extracts
 from tests.results.reports.awkward import AWKWARD, BRIEF, TRICKY, picture
@@ -95,6 +96,14 @@ def test_no_name_becomes_markup_a_formula_or_a_link():
         assert not any(cell.data_type == "f" or cell.hyperlink for cell in cells)
 
 
+def test_a_name_in_the_headline_stays_text_in_markdown():
+    load = "[x](http://example.org)"
+    study = Study().pair(100, 100.5).pair(100, 70, load=load)
+    page = extracts.markdown(render_forms(study.analysis(), BRIEF, ["md"]).files["md"])
+    assert squeezed(f"falls as much as 30.0 % under {load}") in squeezed(page.text)
+    assert "a" not in (tag for tag, _ in page.tags)
+
+
 def test_a_markdown_table_keeps_its_columns():
     assert "| a\\|b | 3 |" in files("tricky_names")["md"].decode()
 
@@ -164,5 +173,5 @@ def test_a_large_photo_becomes_a_small_png():
 
 @pytest.mark.parametrize("content", [b"", b"<svg/>", picture()[:80], bytes(6 * 2**20)], ids=len)
 def test_a_logo_that_is_no_usable_picture_is_refused(content):
-    with pytest.raises(LogoError, match="The logo"):
+    with pytest.raises(Refusal, match="The logo"):
         as_logo(io.BytesIO(content))

@@ -12,9 +12,10 @@ from results.datasets.analyses import analysis_of
 from results.datasets.exclusions import run_exclude
 from results.labels.dates import state_describe
 from results.reports.building import build_report
+from results.reports.choices import report_choose
 from results.reports.forms import FORMS
 from results.reports.ingredients import ingredients
-from results.reports.publishing import report_choose, report_publish
+from results.reports.publishing import report_publish
 from results.reports.share_links import link_create
 from results.studies.edits import study_update
 from tests.intake import add

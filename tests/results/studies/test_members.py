@@ -6,7 +6,7 @@ from django.utils import timezone
 from benchsite.accounts.models import User
 from benchsite.base.errors import Refusal
 from results.models import Invitation
-from results.studies.members import invitation_accept, invitation_for
+from results.studies.invitations import invitation_accept, invitation_for
 
 STUDY = "/api/v1/studies/patch/"
 PAGE = "/studies/patch/settings/members/"

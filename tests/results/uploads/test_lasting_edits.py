@@ -10,6 +10,7 @@ from results.labels.edits import label_delete, label_merge, label_rename, worklo
 from results.labels.labelling import LabelNames
 from results.models import Measurement, ReportChoices
 from results.reports import ingredients
+from results.reports.choices import choices_of, chosen, options_of
 from results.uploads.correcting.options import vsi_weights_set
 from results.uploads.edits import upload_answer, upload_delete, upload_relabel
 from results.uploads.files import archives
@@ -95,7 +96,7 @@ def test_what_reports_leave_out_stays_out_under_a_new_name(study, owner):
     label_rename(label=study.hosts.get(name="B"), actor=owner, name="Lab")
     label_rename(label=study.states.get(name="Trial"), actor=owner, name="Beta")
     merge(study.hosts, "Lab", "A", owner)
-    shown = ingredients.chosen(ingredients.choices_of(study), ingredients.options_of(study))
+    shown = chosen(choices_of(study), options_of(study))
     assert (shown["systems"], shown["states"]) == (["A"], ["Post"])
 
 
