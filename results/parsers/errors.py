@@ -8,6 +8,17 @@ class ParseError(Exception):
     """The file holds no usable result. The message names the cause and the next step."""
 
 
+class BadRow(ParseError):
+    """A row of a table is at fault. `place` is how people find it, and `cause` what is wrong."""
+
+    def __init__(self, line: int, place: str, cause: str) -> None:
+        super().__init__(line, place, cause)
+        self.line, self.place, self.cause = line, place, cause
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.cause}"
+
+
 class Unrecognised(ParseError):
     """No reader takes the file for its own."""
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from results.parsers.document import Document
-from results.parsers.errors import ParseError
+from results.parsers.errors import BadRow
 from results.parsers.notices import Code, Doubt, Notice, Notices
 from results.parsers.tables.fields import STATE_WORD
 
@@ -134,8 +134,8 @@ class Table(ABC):
         name = self.header[column]
         return f"{place} {row.line}, column {quoted(name) if name else column + 1}"
 
-    def error(self, row: Row, column: int | None, message: str) -> ParseError:
-        return ParseError(f"{self.where(row, column)}: {message}")
+    def error(self, row: Row, column: int | None, message: str) -> BadRow:
+        return BadRow(row.line, self.where(row, column), message)
 
     def warn(self, code: Code, text: str, subject: str = "", doubt: Doubt | None = None) -> None:
         has_room = doubt or len(self.notices) < _MOST_NOTICES

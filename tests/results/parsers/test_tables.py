@@ -1,4 +1,5 @@
 import io
+import pickle
 from datetime import datetime
 
 import pytest
@@ -92,8 +93,11 @@ def test_a_late_row_proves_a_decimal_comma_even_between_commas(proof, number):
 
 @pytest.mark.parametrize("cell", ["1,2,3", "12 34", "1.2.3", "fast", "inf", "5-7"])
 def test_a_cell_that_is_no_number_is_named(cell):
-    with pytest.raises(ParseError, match=r"Line 3, column 'value'.*not a number"):
+    with pytest.raises(ParseError, match=r"Line 3, column 'value'.*not a number") as refused:
         numbers_in(column_of("1", cell))
+    error = pickle.loads(pickle.dumps(refused.value))  # As from a child process.
+    assert error.line == 3
+    assert error.cause.startswith(f"'{cell}' is not a number")
 
 
 @pytest.mark.parametrize(
