@@ -59,7 +59,8 @@ class Workload:
     options_of: str = ""  # The tool, if an absent parameter is known to be at its default.
 
 
-@dataclass(frozen=True, slots=True)
+# Never changed, but not frozen, which would triple the time to make a long history's.
+@dataclass(slots=True)
 class Run:
     id: int
     system: System

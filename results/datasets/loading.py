@@ -32,17 +32,6 @@ from results.studies.baseline import baseline_of
 Place = tuple[int, ...]  # The ids of a host and its guest, of a host alone, or none for all.
 
 
-def _counted_runs(
-    study: Study, host: int | None = None, guest: int | None = None
-) -> QuerySet[Run, Any]:
-    runs = Run.objects.filter(study=study, excluded=False, duplicate_of=None)
-    return (runs.filter(host=host, guest=guest) if host else runs).values_list(
-        "id", "host", "guest", "condition__state__name", "condition__load__name", "tool",
-        "generation", Cast("facts", TextField()), "upload", "upload__filename", "upload__sha256",
-        "key", "time", "began", "ended",
-    )  # fmt: skip
-
-
 def _facts(study: Study, host: int | None = None) -> QuerySet[SystemFacts, Any]:
     facts = SystemFacts.objects.filter(study=study)
     columns = ("upload", "host", "guest", "state__name", "facts")
@@ -82,7 +71,7 @@ def load_dataset(study: Study, system: str | None = None) -> data.Dataset:
             targets=dict(study.targets.values_list("id", "name")),
             workloads=workloads,
             runs=runs,
-            values=values_of(list(runs)),
+            values=values_of(list(runs), whole=None if only else study),
             threshold_pct=study.threshold_pct,
             compare_across=named | frozenset(study.compare_across),
             system_facts=_system_facts(study, systems, only),
@@ -101,13 +90,19 @@ def _place_of(key: str, systems: Systems) -> Place:
 
 
 def _runs(study: Study, systems: Systems, only: Place) -> dict[int, data.Run]:
+    counted = study.runs.filter(excluded=False, duplicate_of=None)
+    if only:
+        counted = counted.filter(host=only[0], guest=only[1] if only[1:] else None)
+    rows = counted.values_list(
+        "id", "host", "guest", "condition__state__name", "condition__load__name", "tool",
+        "generation", Cast("facts", TextField()), "upload", "upload__filename", "upload__sha256",
+        "key", "time", "began", "ended",
+    )  # fmt: skip
     facts = cache(json.loads)  # Most runs share theirs with many others.
-
-    def run(row: Any) -> data.Run:
-        fields: tuple[Any, ...] = (row[0], systems[row[1:3]], *row[3:7], facts(row[7]), *row[8:])
-        return data.Run(*fields)
-
-    return {row[0]: run(row) for row in _counted_runs(study, *only)}
+    return {
+        row[0]: data.Run(row[0], systems[row[1:3]], *row[3:7], facts(row[7]), *row[8:])
+        for row in rows
+    }
 
 
 def _metrics(study: Study) -> dict[int, data.Metric]:

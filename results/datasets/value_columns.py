@@ -1,5 +1,7 @@
 """Measurements as NumPy columns, which at a million values decide a page's time and memory."""
 
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -7,14 +9,12 @@ from django.db import connection
 from numpy.typing import NDArray
 
 from results.analysis.dataset import DOUBTED, Values
-from results.models import Measurement
+from results.datasets.value_rows import RECORD
+from results.models import Measurement, Study, ValueBlock
 
+Records = NDArray[np.void]
 _RUNS_PER_QUERY = 250
-_TYPES = {
-    **dict.fromkeys(("run", "metric", "target", "workload"), "i8"),
-    **dict.fromkeys(("value", "resolution"), "f8"),
-    "status": "i2",
-}
+_BLOCKS_AT_ONCE = 50
 _SELECTED = {
     "run": "run_id",
     "metric": "metric_id",
@@ -27,40 +27,60 @@ _SELECTED = {
 _ARRAY_HEADER_BYTES = 20
 
 
-def values_of(run_ids: list[int]) -> Values:
-    fetch = _as_arrays if connection.vendor == "postgresql" else _as_rows
-    parts = {name: [_compact(np.empty(0, kind))] for name, kind in _TYPES.items()}
-    for start in range(0, len(run_ids), _RUNS_PER_QUERY):
-        ids = ",".join(map(str, run_ids[start : start + _RUNS_PER_QUERY]))
-        columns = fetch(f"FROM {Measurement._meta.db_table} WHERE run_id IN ({ids})")
-        for name, column in columns.items():
-            parts[name].append(_compact(column))
-    values = Values(**{name: np.concatenate(parts.pop(name)) for name in _TYPES})
+def values_of(run_ids: Sequence[int], whole: Study | None = None) -> Values:
+    """Where the runs are those of a `whole` study, its blocks are read in place of their rows."""
+    parts: dict[str, list[NDArray[Any]]] = {name: [] for name in _SELECTED}
+    for records in _records(np.array(run_ids, dtype=np.int64), whole):
+        for name, columns in parts.items():
+            columns.append(_compact(records[name]))
+    values = Values(**{name: np.concatenate(parts.pop(name)) for name in _SELECTED})
     values.value[values.status == DOUBTED] = np.nan
     return values
 
 
+def _records(wanted: NDArray[np.int64], whole: Study | None) -> Iterator[Records]:
+    yield np.empty(0, RECORD)
+    found = np.zeros(len(wanted), dtype=bool)
+    for records in _in_blocks(whole) if whole else ():
+        found |= np.isin(wanted, records["run"])
+        counted = np.isin(records["run"], wanted)
+        yield records if counted.all() else records[counted]
+    fetch = _as_arrays if connection.vendor == "postgresql" else _as_rows
+    rest = wanted[~found].tolist()
+    for start in range(0, len(rest), _RUNS_PER_QUERY):
+        ids = ",".join(map(str, rest[start : start + _RUNS_PER_QUERY]))
+        yield fetch(f"FROM {Measurement._meta.db_table} WHERE run_id IN ({ids})")
+
+
+def _in_blocks(study: Study) -> Iterator[Records]:
+    rows = ValueBlock.objects.filter(upload__study=study).values_list("packed", flat=True)
+    blocks = rows.iterator(_BLOCKS_AT_ONCE)
+    while some := b"".join(islice(blocks, _BLOCKS_AT_ONCE)):
+        yield np.frombuffer(some, RECORD)
+
+
 def _compact(column: NDArray[Any]) -> NDArray[Any]:
     if column.dtype.kind == "f":
-        return column.astype(np.float64)
+        return column.copy()
     return column.astype(np.min_scalar_type(-int(column.max(initial=0)) - 1))
 
 
-def _as_rows(source: str) -> dict[str, NDArray[Any]]:
+def _as_rows(source: str) -> Records:
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT {', '.join(_SELECTED.values())} {source}")
-        rows = np.array(cursor.fetchall(), list(_TYPES.items()))
-    return {name: rows[name] for name in _TYPES}
+        return np.array(cursor.fetchall(), RECORD)
 
 
-def _as_arrays(source: str) -> dict[str, NDArray[Any]]:
+def _as_arrays(source: str) -> Records:
     """In an array's binary form each element follows its length. A null would break the stride."""
     selected = _SELECTED | {"value": "COALESCE(value, 'NaN')"}
     arrays = ", ".join(f"array_send(array_agg({sql}))" for sql in selected.values())
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT {arrays} {source}")
         packed = [memoryview(each or b"")[_ARRAY_HEADER_BYTES:] for each in cursor.fetchone()]
-    return {
-        name: np.frombuffer(each, [("length", ">i4"), ("element", f">{kind}")])["element"]
-        for (name, kind), each in zip(_TYPES.items(), packed, strict=True)
-    }
+    kinds = (RECORD[name].newbyteorder(">") for name in _SELECTED)
+    columns = [
+        np.frombuffer(each, [("length", ">i4"), ("element", kind)])["element"]
+        for kind, each in zip(kinds, packed, strict=True)
+    ]
+    return np.rec.fromarrays(columns, RECORD)

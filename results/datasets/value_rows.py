@@ -1,26 +1,56 @@
 """Measurements go in without model instances, which would cost more than the insert."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
+import numpy as np
 from django.db import connection
 
-from results.models import Measurement
+from results.models import Measurement, Upload, ValueBlock
 
 # run, metric, target, workload, value, resolution, status
 Row = tuple[int, int, int | None, int | None, float | None, float, int]
+# How a ValueBlock holds a row. Stored blocks depend on it.
+RECORD = np.dtype(
+    [
+        *((name, "<i8") for name in ("run", "metric", "target", "workload")),
+        *((name, "<f8") for name in ("value", "resolution")),
+        ("status", "<i2"),
+    ]
+)
 _BATCH = 5000
+_FEWEST_PACKED = 100
 _COLUMNS = "run_id, metric_id, target_id, workload_id, value, resolution, status"
 
 
-def insert_measurements(rows: Iterable[Row]) -> None:
+def store_values(upload: Upload, rows: Iterable[Row]) -> None:
+    """All the values of an upload that has none yet."""
+    waiting, is_packed = iter(rows), False
+    while batch := list(islice(waiting, _BATCH)):
+        _insert(batch)
+        if is_packed := is_packed or len(batch) >= _FEWEST_PACKED:
+            ValueBlock.objects.create(upload=upload, packed=_packed(batch))
+
+
+def add_values(rows: Sequence[Row]) -> None:
+    """Further values for runs that are stored."""
+    for start in range(0, len(rows), _BATCH):
+        batch = rows[start : start + _BATCH]
+        _insert(batch)
+        Measurement.objects.filter(run__in={row[0] for row in batch}).drop_blocks()
+
+
+def _packed(rows: Sequence[Row]) -> bytes:
+    """A missing target or workload becomes 0, and a missing value NaN."""
+    cells = [(*row[:2], row[2] or 0, row[3] or 0, *row[4:]) for row in rows]
+    return np.array(cells, RECORD).tobytes()
+
+
+def _insert(rows: Sequence[Row]) -> None:
     table = f"{Measurement._meta.db_table} ({_COLUMNS})"
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor != "postgresql":
-            insert, waiting = f"INSERT INTO {table} VALUES (%s, %s, %s, %s, %s, %s, %s)", iter(rows)
-            # In batches, because Django's executemany keeps every row that it is given.
-            while batch := list(islice(waiting, _BATCH)):
-                cursor.executemany(insert, batch)
+            cursor.executemany(f"INSERT INTO {table} VALUES (%s, %s, %s, %s, %s, %s, %s)", rows)
             return
         # Or the commit checks each row's references by scanning the tables while they are small.
         cursor.execute("SET LOCAL random_page_cost = 1")

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from results.analysis.timelines.samples import Samples, Statistic
 from results.analysis.timelines.windows import window_value
-from results.datasets.value_rows import Row, insert_measurements
+from results.datasets.value_rows import Row, add_values
 from results.models import Measurement, Metric, Series, Study, Upload, Window
 from results.models.metrics import Category, MetricRole
 from results.parsers.notices import Notice
@@ -60,8 +60,7 @@ def measure(windows: Sequence[Window], among: QuerySet[Series]) -> list[Window]:
             rows.append((*cell, value, 0.0, int(status)))
             if value is None:
                 uncovered[window] = None
-    if rows:
-        insert_measurements(rows)
+    add_values(rows)
     return list(uncovered)
 
 

@@ -12,7 +12,7 @@ from results.models.labels import (
     State,
     Target,
 )
-from results.models.measurements import Measurement, Run, Series, SystemFacts
+from results.models.measurements import Measurement, Run, Series, SystemFacts, ValueBlock
 from results.models.metrics import Metric, Workload
 from results.models.notifications import Message, Standing, Subscription
 from results.models.reports import ReportChoices, SavedReport, ShareLink

@@ -1,3 +1,5 @@
+from typing import Any
+
 import numpy as np
 from django.db import models
 from django.db.models import Q
@@ -78,6 +80,33 @@ class Cell(models.Model):
         ]
 
 
+class ValueBlock(models.Model):
+    """A copy of some of an upload's measurements, packed so that a study loads quickly.
+
+    An upload has blocks for all of its values or for none. A migration that changes measurements
+    must delete them, as `Measurements` does.
+    """
+
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="+")
+    packed = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Values of upload {self.upload_id}"
+
+
+class Measurements(models.QuerySet["Measurement"]):
+    def update(self, **fields: Any) -> int:
+        self.drop_blocks()
+        return super().update(**fields)
+
+    def delete(self) -> tuple[int, dict[str, int]]:
+        self.drop_blocks()
+        return super().delete()
+
+    def drop_blocks(self) -> None:
+        ValueBlock.objects.filter(upload__in=self.values("run__upload")).delete()
+
+
 class Measurement(Cell):
     class Status(models.IntegerChoices):
         """The codes of results.analysis.dataset."""
@@ -91,6 +120,8 @@ class Measurement(Cell):
     value = models.FloatField(null=True)
     resolution = models.FloatField(help_text="The step that the value was printed in.")
     status = models.SmallIntegerField(choices=Status)
+
+    objects = Measurements.as_manager()
 
     class Meta(Cell.Meta):
         constraints = [

@@ -46,6 +46,7 @@ class Study(models.Model):
     revision = models.UUIDField(default=uuid.uuid4)  # Replaced by every write; keys the caches.
     created_at = models.DateTimeField(auto_now_add=True)
     changed_at = models.DateTimeField(auto_now_add=True)
+    edited_at = models.DateTimeField(null=True, blank=True)  # By more than a new file's results.
     archived_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:

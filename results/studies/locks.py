@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django.db import connection, transaction
 from django.http import Http404
@@ -23,7 +24,7 @@ def changing(study: Study) -> Iterator[None]:
     """
     with transaction.atomic():
         _lock_inbox(study)
-        _revise(study)
+        _revise(study, edited_at=timezone.now())
         yield
         baseline.settle(study)
 
@@ -61,11 +62,9 @@ def _lock_inbox(study: Study) -> None:
             cursor.execute("SELECT pg_advisory_xact_lock(%s)", [study.pk])
 
 
-def _revise(study: Study) -> None:
+def _revise(study: Study, **stamps: Any) -> None:
     """Replacing the revision both locks the study's row and outdates its caches."""
-    study.revision, study.changed_at = uuid.uuid4(), timezone.now()
-    found = Study.objects.filter(pk=study.pk).update(
-        revision=study.revision, changed_at=study.changed_at
-    )
-    if not found:
+    stamps |= {"revision": uuid.uuid4(), "changed_at": timezone.now()}
+    vars(study).update(stamps)
+    if not Study.objects.filter(pk=study.pk).update(**stamps):
         raise Http404(_DELETED)

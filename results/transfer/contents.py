@@ -33,16 +33,18 @@ LEFT_OUT = {
     "results.subscription",
     "results.message",
     "results.standing",  # It is worked out again.
+    "results.valueblock",  # A copy of measurements, by this portal's ids.
     "runners.agent",
     "runners.plan",
     "runners.schedule",
     "runners.job",
     "runners.jobresult",
 }
+_STAMPS = {"revision", "changed_at", "edited_at"}
 _LEASE = {"claim", "attempts", "due_at"}
 # An archive may hold these, and they are ignored.
 FIELDS_LEFT_OUT = {
-    "results.study": {"slug", "visibility", "demo", "revision", "changed_at", "archived_at"},
+    "results.study": {"slug", "visibility", "demo", "archived_at", *_STAMPS},
     "results.upload": _LEASE,
     "results.savedreport": _LEASE,
 }

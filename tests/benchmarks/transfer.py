@@ -16,14 +16,14 @@ METRICS = 100
 MULTIPLY = """
 import random
 from django.db import transaction
-from results.datasets.value_rows import insert_measurements
+from results.datasets.value_rows import add_values
 from results.models import Metric, Run
 metrics = list(Metric.objects.values_list("pk", flat=True))
 shared = Run.objects.values("study_id", "upload_id", "host_id", "condition_id", "tool")
 with transaction.atomic():
     runs = [Run(key=f"{s}-{n}", **run) for s, run in enumerate(shared) for n in range(5000)]
     for run in Run.objects.bulk_create(runs):
-        insert_measurements((run.pk, m, None, None, random.gauss(99, 2), 0, 0) for m in metrics)
+        add_values([(run.pk, m, None, None, random.gauss(99, 2), 0, 0) for m in metrics])
 """
 
 

@@ -119,10 +119,9 @@ class Search:
         first = np.column_stack([first[:, 0], first[:, :-1]])
         if window:
             first, last = np.maximum(first, place - window), np.minimum(last, place + window)
-        here = np.broadcast_to(place, first.shape)
-        before, after = _between(seen, first, here), _between(seen, here, last)
-        size = _between(flat, here, last) / after.clip(min=1)
-        size -= _between(flat, first, here) / before.clip(min=1)
+        before, after = _either_side(seen, first, last)
+        sum_before, sum_after = _either_side(flat, first, last)
+        size = sum_after / after.clip(min=1) - sum_before / before.clip(min=1)
         weight = before * after / (before + after).clip(min=1) * ~self.levels.seams[rows]
         return Jumps(size, weight)
 
@@ -243,10 +242,22 @@ class Search:
 
 def _between(table: Floats | Flags, first: Ints, last: Ints) -> Floats:
     """The sums of each row from the first places up to the last."""
+    _, at_first, at_last = _running_sums(table, first, last)
+    return at_last - at_first
+
+
+def _either_side(table: Floats | Flags, first: Ints, last: Ints) -> tuple[Floats, Floats]:
+    """The same sums in two parts: before each place, and from it on."""
+    here, at_first, at_last = _running_sums(table, first, last)
+    return here - at_first, at_last - here
+
+
+def _running_sums(table: Floats | Flags, *places: Ints) -> list[Floats]:
+    """Along each row: up to each of its places, and up to those given."""
     totals = np.zeros((len(table), table.shape[1] + 1))
     np.cumsum(table, axis=1, out=totals[:, 1:])
-    rows = np.arange(len(table))[:, None]
-    return totals[rows, last] - totals[rows, first]
+    starts = totals.shape[1] * np.arange(len(table))[:, None]
+    return [totals[:, :-1], *(totals.take(starts + each) for each in places)]
 
 
 @lru_cache(8)

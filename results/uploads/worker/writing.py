@@ -9,7 +9,7 @@ from typing import Any
 
 from benchsite.base.names import key_of, storable
 from results.analysis.facts import MITIGATION, WORDING
-from results.datasets.value_rows import Row, insert_measurements
+from results.datasets.value_rows import Row, store_values
 from results.datasets.window_values import add_window_values
 from results.labels.corrected_tables import TABLE_PARSERS
 from results.labels.dates import found_on
@@ -23,7 +23,7 @@ from results.parsers.notices import Notice, Notices
 from results.studies import baseline
 from results.uploads.worker import changes
 from results.uploads.worker.catalogue import KnownMetrics, metric_ids
-from results.uploads.worker.copies import mark_copies
+from results.uploads.worker.copies import Neighbours, mark_copies
 from results.uploads.worker.exclusions import excluded_runs, pass_on
 from results.uploads.worker.last_value import check_last_value
 from results.uploads.worker.placing import Place, place_runs
@@ -62,6 +62,7 @@ class Lookups:
         earliest = min(upload.named_at for upload in uploads)
         self._labeller = Labeller(uploads[0].study, as_of=earliest)
         self.metrics: KnownMetrics = {}
+        self.neighbours = Neighbours()
         self.workload_id = cache(partial(workload_id, uploads[0].study))
 
     def labeller_for(self, upload: Upload) -> Labeller:
@@ -94,7 +95,7 @@ def write_results(
         check_last_value(last, cells.metrics[id(last.metric)], cells.workloads[last.workload])
     if excluded:
         pass_on(excluded, rows, cells.values, may_move=parser_id == "mapped_table")
-    insert_measurements(cells.measurements(rows))
+    store_values(upload, cells.measurements(rows))
     for series in cells.series(rows):
         series.save()
     if any(run.series for run in cells.runs):
@@ -104,10 +105,10 @@ def write_results(
     _date_states(file, placed)
     baseline.follow(upload.study, {*earlier_labels}, {place.state for _, place in measured})
     logs = [series for run in runs for series in run.series]
-    notices = cells.notices + mark_copies(upload, rows, earlier_labels, logs)
+    copies = mark_copies(upload, rows, cells.values, logs, earlier_labels, lookups.neighbours)
     drop_unused(earlier_labels)
     difference = None if before is None else changes.difference(before, changes.snapshot(upload))
-    return Written(cells.value_count, notices, difference)
+    return Written(cells.value_count, cells.notices + copies, difference)
 
 
 def remove_results(upload: Upload) -> None:
