@@ -1,7 +1,7 @@
 """Measurements go in without model instances, which would cost more than the insert."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 from django.db import connection
@@ -20,6 +20,7 @@ RECORD = np.dtype(
 )
 _BATCH = 5000
 _FEWEST_PACKED = 100
+_ROWS_PER_STATEMENT = 140  # Within the 999 parameters that every SQLite takes.
 _COLUMNS = "run_id, metric_id, target_id, workload_id, value, resolution, status"
 
 
@@ -42,15 +43,19 @@ def add_values(rows: Sequence[Row]) -> None:
 
 def _packed(rows: Sequence[Row]) -> bytes:
     """A missing target or workload becomes 0, and a missing value NaN."""
-    cells = [(*row[:2], row[2] or 0, row[3] or 0, *row[4:]) for row in rows]
-    return np.array(cells, RECORD).tobytes()
+    run, metric, targets, workloads, *rest = zip(*rows, strict=True)
+    optional = ([pk or 0 for pk in column] for column in (targets, workloads))
+    return np.rec.fromarrays([run, metric, *optional, *rest], RECORD).tobytes()
 
 
 def _insert(rows: Sequence[Row]) -> None:
     table = f"{Measurement._meta.db_table} ({_COLUMNS})"
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor != "postgresql":
-            cursor.executemany(f"INSERT INTO {table} VALUES (%s, %s, %s, %s, %s, %s, %s)", rows)
+            for start in range(0, len(rows), _ROWS_PER_STATEMENT):
+                some = rows[start : start + _ROWS_PER_STATEMENT]
+                places = ", ".join(["(%s, %s, %s, %s, %s, %s, %s)"] * len(some))
+                cursor.execute(f"INSERT INTO {table} VALUES {places}", [*chain.from_iterable(some)])
             return
         # Or the commit checks each row's references by scanning the tables while they are small.
         cursor.execute("SET LOCAL random_page_cost = 1")

@@ -17,9 +17,10 @@ _LABELLED = Q(provisional=False) | Q(status=Upload.Status.PARSED)
 
 def twin_of(upload: Upload, ignored: Collection[int] = ()) -> Upload | None:
     """The same file under the same labels is one upload."""
-    others = upload.study.uploads.filter(sha256=upload.sha256).exclude(pk=upload.pk)
-    if not others.exists():
+    same_bytes = Upload.objects.filter(study=upload.study_id, sha256=upload.sha256)
+    if not same_bytes.exists():
         return None
+    others = same_bytes.exclude(pk=upload.pk)
     if passed_over := others.filter(kind=Upload.Kind.OTHER, filename=upload.filename).first():
         return passed_over
     if upload.provisional:
