@@ -1,8 +1,10 @@
 """A study's rows as the columns that analysis takes."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import starmap
 from typing import Any
 
 from django.db.models import QuerySet, TextField
@@ -24,7 +26,7 @@ from results.labels.acknowledgements import acknowledged
 from results.labels.attributes import Inventory
 from results.labels.dates import is_history
 from results.labels.systems import Systems, systems_of
-from results.models import Run, Study, SystemFacts
+from results.models import Study, SystemFacts
 from results.parsers import registry
 from results.parsers.parameters import all_words
 from results.studies.baseline import baseline_of
@@ -99,10 +101,8 @@ def _runs(study: Study, systems: Systems, only: Place) -> dict[int, data.Run]:
         "key", "time", "began", "ended",
     )  # fmt: skip
     facts = cache(json.loads)  # Most runs share theirs with many others.
-    return {
-        row[0]: data.Run(row[0], systems[row[1:3]], *row[3:7], facts(row[7]), *row[8:])
-        for row in rows
-    }
+    fields: Iterator[Any] = ((r[0], systems[r[1:3]], *r[3:7], facts(r[7]), *r[8:]) for r in rows)
+    return {run.id: run for run in starmap(data.Run, fields)}
 
 
 def _metrics(study: Study) -> dict[int, data.Metric]:

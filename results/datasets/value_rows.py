@@ -19,18 +19,16 @@ RECORD = np.dtype(
     ]
 )
 _BATCH = 5000
-_FEWEST_PACKED = 100
 _ROWS_PER_STATEMENT = 140  # Within the 999 parameters that every SQLite takes.
 _COLUMNS = "run_id, metric_id, target_id, workload_id, value, resolution, status"
 
 
 def store_values(upload: Upload, rows: Iterable[Row]) -> None:
     """All the values of an upload that has none yet."""
-    waiting, is_packed = iter(rows), False
+    waiting = iter(rows)
     while batch := list(islice(waiting, _BATCH)):
         _insert(batch)
-        if is_packed := is_packed or len(batch) >= _FEWEST_PACKED:
-            ValueBlock.objects.create(upload=upload, packed=_packed(batch))
+        ValueBlock.objects.create(upload=upload, packed=_packed(batch))
 
 
 def add_values(rows: Sequence[Row]) -> None:

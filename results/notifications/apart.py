@@ -8,6 +8,6 @@ import django
 def assess(study_id: int) -> dict[str, Any]:
     django.setup()
     # Models cannot be imported until then.
-    from results.notifications.assessing import assess_afresh
+    from results.notifications import assessing
 
-    return assess_afresh(study_id)
+    return assessing.assess(study_id)

@@ -4,14 +4,16 @@ from typing import Any
 
 from results.analysis.history.index import History
 from results.analysis.study import Analysis
+from results.datasets.analyses import kept_analysis
 from results.datasets.loading import load_dataset
 from results.models import Standing, Study
 from results.notifications.sightings import sightings
 
 
-def assess_afresh(study_id: int) -> dict[str, Any]:
-    """Past the cache, which is for the studies that people are reading."""
-    return assessment(Analysis(load_dataset(Study.objects.get(pk=study_id))))
+def assess(study_id: int) -> dict[str, Any]:
+    """It adds nothing to the cache, which is for the studies that people are reading."""
+    study = Study.objects.get(pk=study_id)
+    return assessment(kept_analysis(study) or Analysis(load_dataset(study)))
 
 
 def assessment(analysis: Analysis) -> dict[str, Any]:

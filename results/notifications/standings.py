@@ -14,7 +14,7 @@ from benchsite.base.child import ChildDied, ChildFailed, run_in_child
 from benchsite.base.work.queue import SETTLED, WorkQueue, next_check
 from results.models import Standing, Study, Upload
 from results.notifications import apart
-from results.notifications.assessing import assess_afresh
+from results.notifications.assessing import assess
 from results.studies.standing import EDITION, IS_CURRENT
 from results.uploads.status import PENDING
 
@@ -68,7 +68,7 @@ def _outcome(study: Study) -> dict[str, Any]:
     try:
         if _values_of(study) > settings.LARGE_REPORT_VALUES:
             return run_in_child(apart.assess, study.pk)
-        return assess_afresh(study.pk)
+        return assess(study.pk)
     except (DatabaseError, InterfaceError, ChildDied):
         raise  # The sweep hands it out again.
     except (Study.DoesNotExist, ChildFailed) as error:

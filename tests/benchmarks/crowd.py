@@ -10,26 +10,32 @@ from pathlib import Path
 from tests.benchmarks import fleet, stand
 from tests.benchmarks.workbench import Workbench, browser_of
 
+_COLLEAGUE = """
+from benchsite.accounts.models import User
+from results.models import Study
+Study.objects.get().memberships.create(user=User.objects.get(username="colleague"), role="editor")
+"""
 PAGES = ("", "compare/", "systems/", "uploads/")
+_hosts, _seeds = itertools.count(), itertools.count(1000)
 
 
-def crowd(bench, readers, uploaders, seconds):
+def crowd(bench, readers, uploaders, seconds, reader):
     """How many requests of each kind were served. Any error is raised."""
     deadline = time.monotonic() + seconds
 
     def read(number):
-        browser = browser_of(bench.portal)
+        browser = browser_of(bench.portal, reader)
         for page in itertools.islice(itertools.cycle(PAGES), number, None):
             bench.read(page, "Fleet", browser)
             if time.monotonic() > deadline:
                 return
             yield "pages"
 
-    def upload(number):
+    def upload(_):
         """Each adds runs to a system of its own, and looks for them at once."""
-        api, host = bench.portal.api(), f"host-{number:03}"
+        api, host = bench.portal.api(), f"host-{next(_hosts):03}"
         for count in itertools.count(fleet.RUNS + 1):
-            [run, *_] = fleet.runs(1, first=1000 * count + number)
+            [run, *_] = fleet.runs(1, first=next(_seeds))
             done = api.upload(bench.slug, fleet.table([run._replace(host=host)]))
             assert done["status"] == "parsed", done
             [row] = api.json(f"studies/{bench.slug}/comparison/", host=host, page_size=1)["results"]
@@ -55,10 +61,16 @@ def main():
         with stand.running(mode, env) as portal:
             bench = Workbench(portal)
             bench.ingest([fleet.table(fleet.runs(options.systems))])
-            with stand.timing() as cost:
-                served = crowd(bench, options.readers, options.uploaders, options.seconds)
-        rates = (f"{served[kind] / options.seconds:.1f} {kind}" for kind in ("pages", "uploads"))
-        print(f"  {' and '.join(rates)} a second, none stale, in {cost}")
+            portal.token("colleague")
+            portal.shell(_COLLEAGUE)
+            for reader in ("colleague", "owner"):
+                with stand.timing() as cost:
+                    served = crowd(
+                        bench, options.readers, options.uploaders, options.seconds, reader
+                    )
+                rates = (f"{served[it] / cost.seconds:.1f} {it}" for it in ("pages", "uploads"))
+                who = "others read" if reader == "colleague" else "the uploader reads"
+                print(f"  {who}: {' and '.join(rates)} a second, none stale, in {cost}")
 
 
 if __name__ == "__main__":

@@ -72,12 +72,13 @@ def shown(pages, study, page):
 def forget():
     kept._parts.clear()
     analyses._kept.clear()
+    analyses._in_use.clear()
 
 
 @pytest.mark.parametrize("edit", EDITS)
 def test_pages_after_an_edit_are_those_of_a_fresh_server(pages, filled, owner, edit, monkeypatch):
     monkeypatch.setattr(analyses, "_FEW_VALUES", 0)  # As in a fleet: one system is loaded alone.
-    paths = [f"compare/?system=~h{host(filled).pk}", "compare/", "systems/", ""]
+    paths = [f"compare/?system=~h{host(filled).pk}", "compare/", "systems/", "", "uploads/"]
     before = [shown(pages, filled, path) for path in paths]
     EDITS[edit](filled, owner)
     work()
@@ -124,7 +125,7 @@ def test_only_so_many_values_and_parts_are_kept(filled, rf, monkeypatch):
         analysis_of(filled, key)
     assert list(analyses._kept) == [(filled.pk, None)]
     for number in range(2 * kept.MOST_PARTS):
-        kept.kept(rf.get(f"/{number}"), analysis_of(filled), str)
+        kept.kept(rf.get(f"/{number}"), analysis_of(filled), make=str)
     assert len(kept._parts._cache) <= kept.MOST_PARTS
 
 

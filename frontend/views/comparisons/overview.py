@@ -12,6 +12,7 @@ from frontend.views.comparisons.combining import overview_context
 from frontend.views.comparisons.csv_tables import groups_table, pairs_table, summaries_table
 from frontend.views.comparisons.focus import Focus, focus_form, focus_of
 from frontend.views.comparisons.history import history_context, trends_csv
+from frontend.views.datasets.crowds import may_lag
 from frontend.views.datasets.pages import render_analysis, with_findings
 from results.analysis.group_map import GroupMap
 from results.analysis.overview import HeatMap, HeatRow
@@ -27,6 +28,7 @@ MOST_SYSTEMS = 50
 
 
 @study_view()
+@may_lag
 def overview(request: HttpRequest, study: Study) -> HttpResponse:
     analysis = analysis_for(study, {"attribute": request.GET.get("attribute")})
     focus = focus_of(request, analysis)
@@ -54,6 +56,7 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
         study,
         "frontend/comparisons/overview.html",
         "overview",
+        analysis=analysis,
         has_data=bool(analysis.dataset.runs),
         answer=(
             analysis.answer_of_history(focus.history, focus.where)

@@ -15,6 +15,7 @@ from frontend.base.pages import study_view
 from frontend.templatetags.analysis import page_links
 from frontend.views.comparisons.csv_tables import consolidated_table
 from frontend.views.comparisons.groups import group_by_of, group_form
+from frontend.views.datasets.crowds import may_lag
 from frontend.views.datasets.excluded import Excluded
 from frontend.views.datasets.pages import render_analysis
 from results.analysis.attributes import having, wanted_in
@@ -34,6 +35,7 @@ _MOST_STATES = 4
 
 
 @study_view()
+@may_lag
 def systems(request: HttpRequest, study: Study) -> HttpResponse:
     context = side_list(request, study)
     measured, everyone = context["measured"], context["everyone"]
@@ -115,7 +117,7 @@ def _system(request: HttpRequest, study: Study, key: str, context: dict[str, Any
         about={"system": key},
         table=table,
         page=page,
-        rows=kept(request, analysis, rendered),
+        rows=kept(request, analysis, make=rendered),
         facts=_facts(analysis, table.system),
         **_combined(analysis.dataset, table.system),
         typed_attributes={name: value for name, value, _ in attributes},

@@ -9,6 +9,7 @@ from django.core.paginator import Paginator
 from django.db.models import Max, Q, QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
+from django.utils.functional import SimpleLazyObject
 
 from benchsite.base import rates
 from benchsite.base.errors import Refusal
@@ -134,7 +135,7 @@ def _status(request: HttpRequest, study: Study) -> dict[str, Any]:
         "passed_over": numbers["other"],
         "unlabelled": awaiting_labels(study).count(),
         "archives": troubled_archives(study),
-        "coverage": coverage_of(study),
+        "coverage": SimpleLazyObject(lambda: coverage_of(study)),
     }
 
 

@@ -1,7 +1,7 @@
 """identical_results: values that repeat more exactly than measurements do."""
 
 from collections.abc import Iterator
-from itertools import chain, combinations
+from itertools import chain
 
 import numpy as np
 from scipy.special import pdtrc
@@ -113,13 +113,15 @@ def _copies_in(case: Case, grid: Ints, prints: Ints, step: Floats) -> Iterator[I
     """The grid has a line per condition. Each copy is named once, beside its first original."""
     cells, copies = case.cells, set()
     originals: dict[int, list[tuple[int, Ints]]] = {}
-    for first, second in combinations(range(len(grid)), 2):
-        if second not in copies:
-            shared = np.flatnonzero((grid[first] != ABSENT) & (grid[second] != ABSENT))
-            equal = shared[prints[first, shared] == prints[second, shared]]
-            if _suspicious(cells, grid[first, shared], grid[first, equal], step):
-                copies.add(second)
-                originals.setdefault(first, []).append((second, equal))
+    for first in range(len(grid)):
+        shared = (grid[first] != ABSENT) & (grid != ABSENT)
+        same = shared & (prints[first] == prints)
+        for second in np.flatnonzero(same.sum(axis=1) >= FEWEST_VALUES).tolist():
+            if second > first and second not in copies:
+                equal = np.flatnonzero(same[second])
+                if _suspicious(cells, grid[first, shared[second]], grid[first, equal], step):
+                    copies.add(second)
+                    originals.setdefault(first, []).append((second, equal))
     for first, found in originals.items():
         leads = [grid[line, equal[0]] for line, equal in [(first, found[0][1]), *found]]
         names = [case.condition(cells["state"][cell], cells["load"][cell]) for cell in leads]
@@ -138,8 +140,6 @@ def _copies_in(case: Case, grid: Ints, prints: Ints, step: Floats) -> Iterator[I
 
 def _suspicious(cells: Cells, shared: Ints, equal: Ints, step: Floats) -> bool:
     """All values repeat and are not just one-digit ones, or more repeat than chance allows."""
-    if len(equal) < FEWEST_VALUES:
-        return False
     if len(equal) == len(shared):
         return bool((step[equal] <= 0.1).any())
     odds = _odds(step[shared]) ** cells.n[shared]

@@ -1,75 +1,23 @@
-"""The study's answer in a few sentences, written from the data by rule."""
+"""The first sentence, which leads with a loss if there is one, and what must follow it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from results.analysis import gaps, hosts_needed, statistics
+from results.analysis.answer.details import details, trust
+from results.analysis.answer.story import KIND_WORDS, SideResult, Story, area, system_of
 from results.analysis.capacity import CapacityRow
 from results.analysis.cells import Cells
-from results.analysis.claims import (
-    MOST_CLAIMS,
-    Claim,
-    clause,
-    joined,
-    of_row,
-    opening,
-    quoted,
-    worst,
-)
-from results.analysis.columns import Flags
+from results.analysis.claims import MOST_CLAIMS, Claim, clause, joined, opening, quoted, worst
 from results.analysis.combining import remarks
-from results.analysis.counting import TestCounts
-from results.analysis.fleets import Fleet
-from results.analysis.formatting import CATEGORY_WORDS, counted, listed, size_text, under
-from results.analysis.impacts import Impact, fault_claim
-from results.analysis.labels import ASPECTS
-from results.analysis.losses import Losses
-from results.analysis.model import EVERYTHING, Answer, Comparison, Filter, Row, Summary, Verdict
-from results.analysis.pairs import Pairs
-from results.analysis.rows import about, build_row
+from results.analysis.formatting import counted, listed, size_text
+from results.analysis.impacts import Impact
+from results.analysis.model import EVERYTHING, Answer, Filter, Verdict
 from results.analysis.statistics import VERDICTS
-from results.analysis.sweeps.changes import SweepChanges
 from results.analysis.sweeps.sentence import sentence as about_sweeps
-from results.analysis.tails import tail_name
 
-KIND_WORDS = {"synthetic": "in synthetic tests", "application": "in applications"}
 _MOST_SENTENCES = 4
-
-
-@dataclass(frozen=True, eq=False)
-class SideResult:
-    """One state, or one place on another axis, against the baseline."""
-
-    losses: Losses
-    asked: Flags  # The rows that pass the filters.
-    comparison: Comparison
-    overall: Sequence[Impact]  # By load, aspect and kind.
-    detailed: Sequence[Impact]  # By system and category as well.
-    sweeps: SweepChanges | None  # Between states only.
-    fleet: Fleet
-
-    @property
-    def pairs(self) -> Pairs:
-        return self.losses.pairs
-
-    @property
-    def name(self) -> str:
-        return self.comparison.candidate or ""
-
-    @cached_property
-    def tests(self) -> TestCounts:
-        return self.losses.counts(np.flatnonzero(self.asked))
-
-    @property
-    def unexplained(self) -> bool:
-        """Whether it has a loss beside those of a fleet's groups."""
-        losses = self.losses
-        found = (losses.clear.any & ~self.fleet.explained()) | losses.beyond_averages
-        return bool((found & self.asked).any())
 
 
 class _Part(NamedTuple):
@@ -84,7 +32,7 @@ class _Part(NamedTuple):
         return any(claim.is_loss for claim in self.claims)
 
 
-def answer(
+def in_words(
     cells: Cells,
     baseline: str | None,
     sides: Sequence[SideResult],
@@ -106,7 +54,7 @@ def answer(
     return Answer(gaps.why_nothing(cells, baseline), "unpaired", "")
 
 
-class _Writer:
+class _Writer(Story):
     def __init__(
         self,
         cells: Cells,
@@ -114,11 +62,7 @@ class _Writer:
         sides: Sequence[SideResult],
         capacity: Sequence[CapacityRow],
     ) -> None:
-        self.baseline, self.threshold = baseline, cells.threshold
-        self.sides = [side for side in sides if side.comparison.pairs]
-        self.waiting = [side.name for side in sides if not side.comparison.pairs]
-        self.overall = [each for side in sides for each in side.overall]
-        self.detailed = [each for side in sides for each in side.detailed]
+        super().__init__(cells, baseline, sides)
         asked = {(each.system, each.load, each.category) for each in self.detailed}
         self.capacity = [
             row
@@ -126,15 +70,6 @@ class _Writer:
             if not row.is_baseline and row.basis != "cpu_utilization"
             if (row.system, row.load, row.metric.category) in asked
         ]
-        self.tests = TestCounts(*map(sum, zip(*(side.tests for side in sides), strict=True)))
-        self.by_state = sides[0].pairs.sides.axis == "state"
-        self.name_states = len(sides) > 1 or self._varies("state")
-        self.name_loads, self.name_systems = self._varies("load"), self._varies("system")
-        self.any_loss = any(each.lead.is_loss for each in (*self.overall, *self.detailed))
-
-    def _varies(self, column: str) -> bool:
-        found = (side.pairs[column][side.pairs.compared & side.asked] for side in self.sides)
-        return bool(np.ptp(np.concatenate(list(found))))
 
     def answer(self, where: Filter) -> Answer:
         capacity, groups, speed = self._capacity(), self._groups(), self._speed()
@@ -154,11 +89,11 @@ class _Writer:
                 remark = ", a different story from capacity" * bool(differs and part is speed)
                 later += [part.text + remark, part.sequel]
         sweeps = [side.sweeps for side in self.sides if side.sweeps]
-        later.append(about_sweeps(sweeps, where, self._place, any_loss=self.any_loss))
+        later.append(about_sweeps(sweeps, where, self.place, any_loss=self.any_loss))
         if not (groups and explained):
-            later += self._details(speed.claims if speed else ())
+            later += details(self, speed.claims if speed else ())
         elif any(loss.cause.hosts == 1 for it in self.sides for loss in it.fleet.group_losses):
-            later += self._details(groups.claims)
+            later += details(self, groups.claims)
         gap = self._gap()
         nothing = f"there is nothing to compare for {_names(self.waiting)}" * bool(self.waiting)
         lead = "; ".join(filter(None, [f"{self._opening()}, {first.text}", gap, nothing]))
@@ -166,7 +101,7 @@ class _Writer:
         if gap or (self.any_loss and not verdicts):
             verdicts.append("inconclusive")
         order = ("worse", "changed", "inconclusive", "better", "unchanged")
-        return Answer(tuple(sentences), min(verdicts, key=order.index), self._trust(), gap)
+        return Answer(tuple(sentences), min(verdicts, key=order.index), trust(self), gap)
 
     def _opening(self) -> str:
         sides = f"from {quoted(self.baseline)} to {quoted(self.sides[0].name)}"
@@ -186,16 +121,9 @@ class _Writer:
             lacking = gaps.lacking_tests(last.losses, last.asked)
         return ", and ".join(lacking or ())
 
-    def _place(self, state: str, load: str, system: str = "") -> str:
-        return joined(
-            f"on {system}" if system and self.name_systems else "",
-            under(load) if self.name_loads else "",
-            f"with {quoted(state)}" if self.name_states else "",
-        )
-
     def _placed(self, impacts: Iterable[Impact], kind: str = "") -> list[Claim]:
         return [
-            replace(claim, place=joined(kind, self._place(each.state, each.load)))
+            replace(claim, place=joined(kind, self.place(each.state, each.load)))
             for each in impacts
             for claim in each.claims
         ]
@@ -217,7 +145,7 @@ class _Writer:
     def _capacity(self) -> _Part | None:
         """Each state's worst capacity result, and the hosts that it takes."""
         rows = {
-            hosts_needed.claim_of(row, self._place(row.state, row.load, row.system.name)): row
+            hosts_needed.claim_of(row, self.place(row.state, row.load, row.system.name)): row
             for row in self.capacity
         }
         if not rows:
@@ -257,8 +185,8 @@ class _Writer:
                 performance_pct=pct,
                 state=each.state,
                 source="side",
-                subject=joined(_area(each), who),
-                place=self._place(each.state, each.load),
+                subject=joined(area(each), who),
+                place=self.place(each.state, each.load),
             )
             for each, who, pct, sure in found
         ]
@@ -303,13 +231,13 @@ class _Writer:
         for aspect in ("capacity", "utilization"):
             cells = [each for each in self.detailed if each.aspect == aspect]
             losses = [
-                replace(claim, place=self._place(each.state, each.load, _system_of(each)))
+                replace(claim, place=self.place(each.state, each.load, system_of(each)))
                 for each in cells
                 for claim in each.claims
                 if claim.is_loss
             ]
             if aspect == "capacity" and capacity and capacity.has_loss:
-                losses = [each for each in losses if self._beyond(each.performance_pct, said)]
+                losses = [each for each in losses if self.beyond(each.performance_pct, said)]
             if losses:
                 yield _Part(clause([worst(losses)]), [worst(losses)])
 
@@ -325,118 +253,6 @@ class _Writer:
                     return True
         return False
 
-    def _beyond(self, loss: float | None, said: Iterable[float | None]) -> bool:
-        """Whether a loss is news beside those that have been given."""
-        known = [-100.0 if each is None else each for each in said]
-        return not known or (-100.0 if loss is None else loss) < min(known) - self.threshold
-
-    def _details(self, claims: Sequence[Claim]) -> Iterator[str]:
-        """The worst place and the worst test, unless they only repeat what was said."""
-        said = [each.performance_pct for each in claims if each.is_loss and each.source != "tail"]
-        cells = [
-            (claim, each)
-            for each in self.detailed
-            for claim in each.claims
-            if each.aspect == "speed" and claim.is_loss and claim.source in ("average", "side")
-        ]
-        if cells:
-            claim, cell = min(cells, key=lambda found: found[0].badness)
-            if self._beyond(claim.performance_pct, said):
-                said.append(claim.performance_pct)
-                yield self._worst_hit(claim, cell)
-        yield self._worse_tests(said)
-        yield self._worst_tail(claims)
-        if not self.any_loss:
-            yield self._odd_run()
-            yield self._moved_tail()
-
-    def _worst_tail(self, claims: Sequence[Claim]) -> str:
-        """Unless it has been given whole."""
-        row = self._worst_row(side.losses.telling_tails for side in self.sides)
-        if row is None or any(each.values and each.pct == row.change_pct for each in claims):
-            return ""
-        place = self._place(row.state, row.load, row.system.name)
-        test = joined(f"in {quoted(row.workload.label)}" if row.workload else "", place)
-        values = of_row(row, with_values=True).values
-        return f"at worst, {joined(tail_name(row.metric), test)} goes from {values}"
-
-    def _moved_tail(self) -> str:
-        """A tail that is too unsure to be called a loss, or else one that has halved."""
-        row = self._worst_row(side.losses.unsure_tails for side in self.sides)
-        remark = ", which could be noise" * bool(row)
-        row = row or self._worst_row(side.losses.shorter_tails for side in self.sides)
-        if row is None:
-            return ""
-        place = self._place(row.state, row.load, row.system.name)
-        test = (
-            f"in {quoted(row.workload.label)}" if row.workload and self.tests.compared > 1 else ""
-        )
-        claim = replace(of_row(row, with_values=True), subject=tail_name(row.metric))
-        return clause([replace(claim, where=test, place=place)]) + remark
-
-    def _odd_run(self) -> str:
-        """What speaks against an average that looks level or better."""
-        if all(each.verdict not in ("inconclusive", "better") for each in self.overall):
-            return ""
-        for side in self.sides:
-            faults = side.losses.faults
-            for row in faults.rows[side.asked[faults.rows]][:1].tolist():
-                claim = fault_claim(side.losses, row, np.flatnonzero(side.losses.watched))
-                return f"{clause([replace(claim, aside='')])}; exclude that run if it was disturbed"
-        trimmed = any((side.pairs.only_trimmed & side.asked).any() for side in self.sides)
-        if trimmed and any(each.verdict == "inconclusive" for each in self.overall):
-            return "it is level only without the trimmed runs; exclude any that were disturbed"
-        return ""
-
-    def _worst_hit(self, claim: Claim, cell: Impact) -> str:
-        kinds = {each.kind for each in self.overall if each.aspect == "speed"}
-        subject = joined(
-            _area(cell) if claim.subject == "speed" else claim.subject,
-            claim.where,
-            KIND_WORDS[cell.kind] * (len(kinds) > 1),
-            self._place(cell.state, cell.load, _system_of(cell)),
-        )
-        way = "down" if (claim.pct or 0) < 0 else "up"
-        return f"the worst hit is {subject}, {way} {size_text(claim.pct or 0)}"
-
-    def _worse_tests(self, said: Sequence[float | None]) -> str:
-        tests, speed = self.tests, ASPECTS.index("speed")
-        row = self._worst_row(
-            side.losses.worse & side.losses.groups.member & (side.pairs["aspect"] == speed)
-            for side in self.sides
-        )
-        if row is None or tests.compared < 2:
-            return ""
-        share = f"{tests.worse:,} of {counted(tests.compared, 'test')}"
-        if not tests.clearly_worse and not said:
-            verb = "looks worse:" if tests.worse == 1 else "look worse, led by"
-            return f"{share} {verb} {self._describe(row)}, which could be noise"
-        if not self._beyond(row.performance_pct, said):
-            name = joined(row.title, self._place(row.state, row.load, row.system.name))
-            return f"{share} are worse, led by {name}" * (1 < tests.worse < tests.compared)
-        if tests.worse in (1, tests.compared):
-            return f"the largest single loss is {self._describe(row)}"
-        return f"{share} are worse, led by {self._describe(row)}"
-
-    def _worst_row(self, flags: Iterable[Flags]) -> Row | None:
-        found = [
-            (float(side.pairs.rank[row]), place, int(row))
-            for place, (side, chosen) in enumerate(zip(self.sides, flags, strict=True))
-            for row in side.pairs.worst_first(np.flatnonzero(chosen & side.asked))[:1]
-        ]
-        if not found:
-            return None
-        _, place, row = min(found)
-        return build_row(self.sides[place].pairs, row)
-
-    def _describe(self, row: Row) -> str:
-        assert row.baseline
-        assert row.candidate
-        change = row.change_text
-        if row.change_pct is None:
-            change = joined(f"{row.baseline.text} to {row.candidate.text}", row.display_unit)
-        return f"{joined(row.title, self._place(row.state, row.load, row.system.name))}: {change}"
-
     def _tally(self, verdicts: list[Verdict]) -> _Part:
         """For a study with neither speed nor capacity to average, and no clear loss."""
         counts = {
@@ -449,35 +265,11 @@ class _Writer:
         states = f" with {_names([side.name for side in self.sides])}" * (len(self.sides) > 1)
         pairs = counted(sum(counts.values()), "pair")
         text = f"the comparison of {pairs}{states} gives {listed(tallies, most=len(VERDICTS))}"
-        if row := self._worst_row(statistics.has_moved(side.pairs.verdict) for side in self.sides):
-            text += f", led by {self._describe(row)}"
+        if row := self.worst_row(statistics.has_moved(side.pairs.verdict) for side in self.sides):
+            text += f", led by {self.describe(row)}"
         if not any(it.pairs["direction"][it.pairs.compared & it.asked].any() for it in self.sides):
             text += "; no metric has a direction yet, so none can be called better or worse"
         return _Part(text, ())
-
-    def _trust(self) -> str:
-        found = self.tests
-        tests, repeated = counted(found.compared, "test"), found.compared - found.single
-        chance = f"chance alone would explain {about(found.by_chance)} of their verdicts"
-        if not repeated:
-            text = f"Based on {tests} with single runs, so noise cannot be told from change."
-        elif any((side.pairs.mostly_luck & side.asked).any() for side in self.sides):
-            text = f"Based on {tests}, with the noise from day to day allowed for; {chance}."
-        elif found.single:
-            text = f"Based on {tests}, of which {repeated:,} have repeated runs; {chance}."
-        else:
-            text = f"Based on {tests} with repeated runs; {chance}."
-        if found.not_compared:
-            text += f" {counted(found.not_compared, 'test')} could not be compared."
-        return text
-
-
-def _area(summary: Summary) -> str:
-    return "speed" if summary.category == "other" else CATEGORY_WORDS[summary.category or "other"]
-
-
-def _system_of(cell: Impact) -> str:
-    return cell.system.name if cell.system else ""
 
 
 def _worst_per_state(claims: Sequence[Claim]) -> list[Claim]:

@@ -1,0 +1,70 @@
+"""Which sides the answer speaks of, and what qualifies it."""
+
+from dataclasses import replace
+
+from results.analysis import capacity, doubts, gaps, mismatches, rows, unjudged
+from results.analysis.answer.lead import in_words
+from results.analysis.answer.story import SideResult
+from results.analysis.capacity import CapacityInputs
+from results.analysis.columns import ABSENT
+from results.analysis.combining import remarks
+from results.analysis.history.index import History
+from results.analysis.model import EVERYTHING, Answer, Axis, Filter
+from results.analysis.workings import HEAT_CELLS, Workings
+
+
+def answer(
+    work: Workings,
+    baseline: str | None,
+    candidate: str | None,
+    where: Filter,
+    axis: Axis = "state",
+    inputs: CapacityInputs | None = None,
+) -> Answer:
+    """A history that is asked as a whole answers with its events."""
+    whole = (baseline, candidate, where, axis) == (None, None, EVERYTHING, "state")
+    if whole and work.dataset.history and work.history().can_answer:
+        return answer_of_history(work, work.history())
+    chosen = work.against_baseline()
+    if (baseline, candidate, axis) != (None, None, "state"):
+        sides = work.sides(axis, baseline, candidate)
+        baseline = work.pairs(sides).side_names[0]
+        chosen = [] if ABSENT in (sides.baseline, sides.candidate) else [sides]
+    else:
+        baseline = work.dataset.baseline
+    where = replace(where, role=None, metric=None, search=None, verdict=None)
+    results = [
+        SideResult(
+            work.losses(sides),
+            work.pairs(sides).matching(where),
+            rows.build_comparison(work.pairs(sides), where, "display"),
+            work.impacts(sides, where, ()),
+            work.impacts(sides, where, HEAT_CELLS),
+            work.sweep_changes(sides) if axis == "state" and work.sweeps().count else None,
+            work.fleet(sides, where),
+        )
+        for sides in chosen
+    ]
+    by_state = [each.pairs for each in results if axis == "state"]
+    hosts = capacity.capacity(work.cells, by_state, inputs or CapacityInputs()).rows
+    found = in_words(work.cells, baseline, results, hosts, where)
+    move = unjudged.without_direction([each.losses for each in results], where)
+    found = unjudged.named_in(found, move)
+    found = mismatches.named_in(found, mismatches.mismatch(by_state, where))
+    found = remarks.qualified(found, work.dataset, by_state, where)
+    return doubts.qualified(found, work.dataset, work.cells)
+
+
+def answer_of_history(work: Workings, history: History, where: Filter = EVERYTHING) -> Answer:
+    """Events follow averages, so the newest state is also asked for what those leave out."""
+    found = doubts.qualified(history.answer(), work.dataset, work.cells)
+    previous, newest = history.states[-2:]
+    losses = work.losses(work.sides("state", previous, newest))
+    found = gaps.with_absent(found, losses, losses.pairs.matching(where))
+    apart = mismatches.mismatch([losses.pairs], where).settings
+    if not (apart or losses.beyond_averages[losses.pairs.matching(where)].any()):
+        return remarks.qualified(found, work.dataset, [losses.pairs], where, of_events=True)
+    latest = answer(work, previous, newest, where)
+    lead, rest = (found, latest) if found.verdict == "worse" else (latest, found)
+    sentences = (*lead.sentences[:3], rest.sentences[0])
+    return replace(lead, sentences=sentences, trust_text=found.trust_text)
