@@ -41,7 +41,8 @@ def render_study(
         "can_edit": access.includes(role, Role.EDITOR) and not study.archived_at,
         "is_owner": role == Role.OWNER,
     }
-    return render(request, template, shared | context)
+    blanks = getattr(request, "blanks", {})  # Where a crowd is to share the page.
+    return render(request, template, shared | context | blanks)
 
 
 def actor(request: HttpRequest) -> User:

@@ -5,7 +5,6 @@ import math
 import threading
 from typing import NamedTuple
 from uuid import UUID
-from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 from django.db import connection
@@ -35,7 +34,6 @@ class _Entry(NamedTuple):
 _kept: LRUCache[_Key, _Entry] = LRUCache(
     math.inf, getsizeof=lambda entry: len(entry.analysis.dataset.values.run)
 )
-_in_use: WeakValueDictionary[tuple[int, UUID], Analysis] = WeakValueDictionary()
 _keeping = threading.Lock()
 _turns = itertools.count()
 # Readers of one study wait for a single load instead of each making their own.
@@ -46,35 +44,24 @@ def analysis_of(study: Study, system: str | None = None) -> Analysis:
     """Of the whole study, or of one system by its key. Kept until the study's next write."""
     system = None if is_combined(system or "") else system  # It is made of others.
     key = (study.pk, system)
-    if analysis := None if system else kept_analysis(study):
-        return analysis
     # Inside a transaction the database may look different from what other threads see.
     shares = not connection.in_atomic_block
     arrival = next(_turns) if shares else math.inf
     with _loading[hash(key) % len(_loading)]:
-        analysis = _kept_analysis(key, study.revision, arrival) or _load(study, system, shares)
-    if not system:
+        if analysis := _kept_analysis(key, study.revision, arrival):
+            return analysis
+        turn = next(_turns) if shares else -math.inf
+        # The threshold and the baseline are the study's own fields, and may have changed too.
+        current = get_object_or_404(Study if system else _SIZED, pk=study.pk)
+        _make_room(key, getattr(current, "value_count", 0))
+        analysis = Analysis(load_dataset(current, system))
         with _keeping:
-            _in_use.setdefault((study.pk, study.revision), analysis)
-    return analysis
+            _kept[key] = _Entry(analysis, {study.revision, current.revision}, turn)
+        return analysis
 
 
 def kept_analysis(study: Study) -> Analysis | None:
-    """Of the whole study at its revision. An outdated one is kept while someone holds it."""
-    latest = _kept_analysis((study.pk, None), study.revision)
-    with _keeping:
-        return _in_use.get((study.pk, study.revision), latest)
-
-
-def _load(study: Study, system: str | None, shares: bool) -> Analysis:
-    turn = next(_turns) if shares else -math.inf
-    # The threshold and the baseline are the study's own fields, and may have changed too.
-    current = get_object_or_404(Study if system else _SIZED, pk=study.pk)
-    _make_room((study.pk, system), getattr(current, "value_count", 0))
-    analysis = Analysis(load_dataset(current, system))
-    with _keeping:
-        _kept[study.pk, system] = _Entry(analysis, {study.revision, current.revision}, turn)
-    return analysis
+    return _kept_analysis((study.pk, None), study.revision)
 
 
 def is_at_hand(study: Study) -> bool:

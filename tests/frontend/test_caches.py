@@ -72,7 +72,6 @@ def shown(pages, study, page):
 def forget():
     kept._parts.clear()
     analyses._kept.clear()
-    analyses._in_use.clear()
 
 
 @pytest.mark.parametrize("edit", EDITS)
@@ -125,7 +124,7 @@ def test_only_so_many_values_and_parts_are_kept(filled, rf, monkeypatch):
         analysis_of(filled, key)
     assert list(analyses._kept) == [(filled.pk, None)]
     for number in range(2 * kept.MOST_PARTS):
-        kept.kept(rf.get(f"/{number}"), analysis_of(filled), make=str)
+        kept.kept(rf.get(f"/{number}"), analysis_of(filled), str)
     assert len(kept._parts._cache) <= kept.MOST_PARTS
 
 

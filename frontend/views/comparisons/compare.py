@@ -8,6 +8,7 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
+from frontend.base.crowds import shared_by_crowds
 from frontend.base.csv_downloads import csv_response, wants_csv
 from frontend.base.kept import kept
 from frontend.base.pages import study_view
@@ -15,7 +16,6 @@ from frontend.charts.changes import change_bars, run_dots
 from frontend.templatetags.analysis import page_links
 from frontend.views.comparisons.csv_tables import comparison_table
 from frontend.views.comparisons.groups import group_by_of, group_select
-from frontend.views.datasets.crowds import may_lag
 from frontend.views.datasets.excluded import Excluded
 from frontend.views.datasets.pages import (
     ROWS_PER_PAGE,
@@ -38,15 +38,13 @@ MOST_SUMMARIES = 12
 
 
 @study_view()
-@may_lag
+@shared_by_crowds
 def compare(request: HttpRequest, study: Study) -> HttpResponse:
     analysis, whole = _enough_analysis(request, study)
     if wants_csv(request):
         shown, _ = _shown(request, analysis)
         return csv_response(f"{study.slug}-comparison", *comparison_table(shown))
-    body, has_chart = kept(
-        request, analysis, make=lambda: _rendered(request, study, analysis, whole)
-    )
+    body, has_chart = kept(request, analysis, lambda: _rendered(request, study, analysis, whole))
     template = "frontend/comparisons/compare.html"
     return render_analysis(request, study, template, "compare", body=body, figure=has_chart)
 

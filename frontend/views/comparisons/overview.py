@@ -4,6 +4,7 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 
+from frontend.base.crowds import shared_by_crowds
 from frontend.base.csv_downloads import csv_response, wants_csv
 from frontend.base.pages import study_view
 from frontend.charts.changes import change_bars
@@ -12,7 +13,6 @@ from frontend.views.comparisons.combining import overview_context
 from frontend.views.comparisons.csv_tables import groups_table, pairs_table, summaries_table
 from frontend.views.comparisons.focus import Focus, focus_form, focus_of
 from frontend.views.comparisons.history import history_context, trends_csv
-from frontend.views.datasets.crowds import may_lag
 from frontend.views.datasets.pages import render_analysis, with_findings
 from results.analysis.group_map import GroupMap
 from results.analysis.overview import HeatMap, HeatRow
@@ -28,7 +28,7 @@ MOST_SYSTEMS = 50
 
 
 @study_view()
-@may_lag
+@shared_by_crowds
 def overview(request: HttpRequest, study: Study) -> HttpResponse:
     analysis = analysis_for(study, {"attribute": request.GET.get("attribute")})
     focus = focus_of(request, analysis)
@@ -56,7 +56,6 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
         study,
         "frontend/comparisons/overview.html",
         "overview",
-        analysis=analysis,
         has_data=bool(analysis.dataset.runs),
         answer=(
             analysis.answer_of_history(focus.history, focus.where)

@@ -8,6 +8,7 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
+from frontend.base.crowds import shared_by_crowds
 from frontend.base.csv_downloads import csv_response, wants_csv
 from frontend.base.facts import fact_label, fact_text
 from frontend.base.kept import kept
@@ -15,7 +16,6 @@ from frontend.base.pages import study_view
 from frontend.templatetags.analysis import page_links
 from frontend.views.comparisons.csv_tables import consolidated_table
 from frontend.views.comparisons.groups import group_by_of, group_form
-from frontend.views.datasets.crowds import may_lag
 from frontend.views.datasets.excluded import Excluded
 from frontend.views.datasets.pages import render_analysis
 from results.analysis.attributes import having, wanted_in
@@ -35,7 +35,7 @@ _MOST_STATES = 4
 
 
 @study_view()
-@may_lag
+@shared_by_crowds
 def systems(request: HttpRequest, study: Study) -> HttpResponse:
     context = side_list(request, study)
     measured, everyone = context["measured"], context["everyone"]
@@ -117,7 +117,7 @@ def _system(request: HttpRequest, study: Study, key: str, context: dict[str, Any
         about={"system": key},
         table=table,
         page=page,
-        rows=kept(request, analysis, make=rendered),
+        rows=kept(request, analysis, rendered),
         facts=_facts(analysis, table.system),
         **_combined(analysis.dataset, table.system),
         typed_attributes={name: value for name, value, _ in attributes},

@@ -9,11 +9,11 @@ from django.core.paginator import Paginator
 from django.db.models import Max, Q, QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
-from django.utils.functional import SimpleLazyObject
 
 from benchsite.base import rates
 from benchsite.base.errors import Refusal
 from benchsite.base.names import tidy
+from frontend.base.crowds import shared_by_crowds
 from frontend.base.pages import actor, back, posted_id, render_study, study_view
 from frontend.views.uploads.detail import with_labels
 from results.analysis.formatting import counted
@@ -43,6 +43,7 @@ _FILTERS = {
 
 
 @study_view()
+@shared_by_crowds
 def uploads(request: HttpRequest, study: Study) -> HttpResponse:
     if request.method == "POST" and "action" in request.POST:
         return _act_on_many(request, study)
@@ -135,7 +136,7 @@ def _status(request: HttpRequest, study: Study) -> dict[str, Any]:
         "passed_over": numbers["other"],
         "unlabelled": awaiting_labels(study).count(),
         "archives": troubled_archives(study),
-        "coverage": SimpleLazyObject(lambda: coverage_of(study)),
+        "coverage": coverage_of(study),
     }
 
 

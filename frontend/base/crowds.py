@@ -1,0 +1,129 @@
+"""A crowd of readers shares one drawing of a page, so not every new file has it drawn again.
+
+For a few seconds the page may lack other people's new files, and then it says so. It never lacks
+the reader's own files, or any other kind of change.
+"""
+
+import secrets
+import threading
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
+from functools import wraps
+from typing import Any, NamedTuple
+from uuid import UUID
+from weakref import WeakValueDictionary
+
+from cachetools import TTLCache
+from django.contrib import messages
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+from django.middleware.csrf import get_token
+from django.shortcuts import get_object_or_404
+from django.template.loader import render_to_string
+from django.utils import timezone
+from django.utils.html import escape
+
+from benchsite.accounts.models import User
+from frontend.base.csv_downloads import wants_csv
+from frontend.base.pages import View
+from results.models import Study
+from results.studies.access import role_in
+
+CROWD = 4  # Requests for a study's pages that this process has in hand at once.
+MOST_SECONDS = 5
+_MOST_BYTES = 16 * 2**20
+_LATELY = timedelta(minutes=1)
+
+# What is the reader's own is drawn as a blank, which no user's text can imitate.
+_NAME, _TOKEN, _NOTICE = (secrets.token_hex() for _ in range(3))
+_BLANKS = {"user": User(username=_NAME), "csrf_token": _TOKEN, "behind": _NOTICE}
+_Key = tuple[object, ...]
+
+
+class _Page(NamedTuple):
+    html: bytes
+    began: float  # It holds every write that was committed by then.
+    revision: UUID
+    edited_at: datetime | None
+
+
+_lock = threading.Lock()
+_readers: Counter[int] = Counter()
+_drawing: WeakValueDictionary[_Key, threading.Lock] = WeakValueDictionary()
+_pages: TTLCache[_Key, _Page] = TTLCache(
+    _MOST_BYTES, MOST_SECONDS, getsizeof=lambda page: len(page.html)
+)
+
+
+def shared_by_crowds(view: View) -> View:
+    """For a page inside `study_view` whose every edit goes through `changing`."""
+
+    @wraps(view)
+    def sharing(request: HttpRequest, study: Study) -> Any:
+        is_page = request.method == "GET" and "HX-Request" not in request.headers
+        if not is_page or wants_csv(request) or messages.get_messages(request):
+            return view(request, study)
+        arrival = time.perf_counter()
+        address = request.build_absolute_uri()
+        key = (study.pk, study.archived_at, role_in(study, request.user), address)
+        with reading(study) as readers:
+            page = _kept(key)
+            if page and page.edited_at == study.edited_at and not _has_sent_files(request, study):
+                return _filled_in(page, request, is_behind=page.revision != study.revision)
+            if readers < CROWD:
+                return view(request, study)
+            with _lock:
+                turn = _drawing.setdefault(key, threading.Lock())
+            with turn:
+                if not (page := _kept(key)) or page.began <= arrival:
+                    page = _draw(key, view, request, study)
+            return _filled_in(page, request, is_behind=False)
+
+    return sharing
+
+
+@contextmanager
+def reading(study: Study) -> Iterator[int]:
+    """Gives how many are, with this one."""
+    with _lock:
+        _readers[study.pk] += 1
+        readers = _readers[study.pk]
+    try:
+        yield readers
+    finally:
+        with _lock:
+            _readers[study.pk] -= 1
+
+
+def _kept(key: _Key) -> _Page | None:
+    with _lock:
+        return _pages.get(key)
+
+
+def _has_sent_files(request: HttpRequest, study: Study) -> bool:
+    since = timezone.now() - _LATELY
+    lately = Q(created_at__gt=since) | Q(parsed_at__gt=since)
+    return study.uploads.filter(lately, uploaded_by=request.user.pk).exists()
+
+
+def _draw(key: _Key, view: View, request: HttpRequest, study: Study) -> _Page:
+    began = time.perf_counter()
+    study = get_object_or_404(Study, pk=study.pk)  # It may have changed during the wait.
+    request.blanks = _BLANKS  # type: ignore[attr-defined]
+    page = _Page(view(request, study).content, began, study.revision, study.edited_at)
+    with _lock, suppress(ValueError):  # It is too large to keep.
+        _pages[key] = page
+    return page
+
+
+def _filled_in(page: _Page, request: HttpRequest, *, is_behind: bool) -> HttpResponse:
+    address = {"address": request.get_full_path()}
+    notice = render_to_string("frontend/parts/behind.html", address) if is_behind else ""
+    own = {_TOKEN: get_token(request), _NAME: escape(request.user), _NOTICE: notice}
+    html = page.html
+    for blank, text in own.items():
+        html = html.replace(blank.encode(), text.encode())
+    return HttpResponse(html)
