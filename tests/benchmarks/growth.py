@@ -8,6 +8,7 @@ from tests.benchmarks.workbench import browser_of
 MOST_GROWTH = 12
 _PAGES = ("", "compare/", "compare/states/", "systems/", "checks/", "uploads/")
 _ROUTES = ("summary/", "comparison/", "comparison/states/", "gate/")
+_thresholds = itertools.cycle((3.01, 3.02))
 _values = (100 + number * 37 % 101 / 50 for number in itertools.count())
 
 
@@ -52,10 +53,16 @@ def of_one_study(places):
             upload = api.upload(slug, content)
         assert upload["status"] == "parsed", upload
         yield "upload", cost, len(content)
+
+        def outdate():
+            """As new data would, so that each request pays for its own analysis."""
+            change = {"threshold_pct": next(_thresholds)}
+            api.patch(f"studies/{slug}/", json=change).raise_for_status()
+
         for route in _ROUTES:
-            yield _fetched(api, f"studies/{slug}/", route, "API ")
+            yield _fetched(api, f"studies/{slug}/", route, "API ", outdate)
         for page in _PAGES:
-            yield _fetched(browser, f"{portal.url}/studies/{slug}/", page, "page /")
+            yield _fetched(browser, f"{portal.url}/studies/{slug}/", page, "page /", outdate)
 
     return measure
 
@@ -74,11 +81,16 @@ def studies(portal, count):
     yield _fetched(browser, f"{portal.url}/", "", "page /")
 
 
-def _fetched(session, base, path, kind):
-    with stand.timing() as cost:
-        response = session.get(base + path)
-    assert response.status_code == 200, f"{path}: {response.status_code} {response.text[:300]}"
-    return kind + path, cost, len(response.content)
+def _fetched(session, base, path, kind, prepare=lambda: None):
+    """The median of three."""
+    costs = []
+    for _ in range(3):
+        prepare()
+        with stand.timing() as cost:
+            response = session.get(base + path)
+        assert response.status_code == 200, f"{path}: {response.status_code} {response.text[:300]}"
+        costs.append(cost)
+    return kind + path, sorted(costs, key=lambda cost: cost.seconds)[1], len(response.content)
 
 
 SHAPES = {
