@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any, cast
 
 from django.conf import settings
+from django.core.paginator import Page, Paginator
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -43,6 +44,10 @@ def render_study(
     }
     blanks = getattr(request, "blanks", {})  # Where a crowd is to share the page.
     return render(request, template, shared | context | blanks)
+
+
+def page_of(request: HttpRequest, rows: Any, size: int) -> Page[Any]:
+    return Paginator(rows, size).get_page(request.GET.get("page"))
 
 
 def actor(request: HttpRequest) -> User:

@@ -6,7 +6,6 @@ from django import forms
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.forms import PasswordChangeForm
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -16,7 +15,7 @@ from benchsite.accounts.models import User
 from benchsite.base.names import tidy
 from frontend.base.asking import ask_first
 from frontend.base.once import shows_a_secret
-from frontend.base.pages import actor, back, posted_id, site_url
+from frontend.base.pages import actor, back, page_of, posted_id, site_url
 from frontend.views.accounts import sso
 from frontend.views.accounts.signing_in import word_plainly
 from frontend.views.studies.invitations import bound, invitation_step
@@ -81,7 +80,7 @@ def people_list(request: HttpRequest) -> HttpResponse:
         if request.POST.get("do") != "reset":
             return _change(request, person)
         context |= {"reset_link": site_url(request) + people.reset_path(person), "person": person}
-    context["page"] = Paginator(people.everyone(), 100).get_page(request.GET.get("page"))
+    context["page"] = page_of(request, people.everyone(), 100)
     return render(request, "frontend/accounts/people.html", context)
 
 

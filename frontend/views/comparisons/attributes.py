@@ -1,13 +1,12 @@
 """The attributes of every host and guest: as a table, from an inventory, or typed."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 
 from benchsite.base.errors import Refusal
 from frontend.base.csv_downloads import csv_response, wants_csv
 from frontend.base.edits import merged
-from frontend.base.pages import actor, back, study_view
+from frontend.base.pages import actor, back, page_of, study_view
 from frontend.views.comparisons.systems import side_list
 from frontend.views.datasets.pages import ROWS_PER_PAGE, render_analysis
 from results.analysis.attributes import having, wanted_in
@@ -37,7 +36,7 @@ def attributes(request: HttpRequest, study: Study) -> HttpResponse:
         everyone = [it for it in having(dataset, wanted) if not it.members]
     found = {name for own in dataset.attributes.values() for name in own}
     names = [*typed, *sorted(found & dataset.automatic)]
-    page = Paginator(everyone, ROWS_PER_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, everyone, ROWS_PER_PAGE)
     known = (dataset.attributes.get(it) or inventory.of(it.host, it.guest) for it in page)
     return render_analysis(
         request,

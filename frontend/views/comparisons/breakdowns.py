@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 
 from frontend.base.csv_downloads import csv_response, wants_csv
-from frontend.base.pages import study_view
+from frontend.base.pages import page_of, study_view
 from frontend.charts.changes import MOST_LINES, trend_lines
 from frontend.views.comparisons.csv_tables import pairs_table, shares_table
 from frontend.views.datasets.pages import (
@@ -35,7 +34,7 @@ def states(request: HttpRequest, study: Study) -> HttpResponse:
         "compare",
         has_data=bool(analysis.dataset.runs),
         table=table,
-        page=Paginator(table.rows, ROWS_PER_PAGE).get_page(request.GET.get("page")),
+        page=page_of(request, table.rows, ROWS_PER_PAGE),
         figure=trend_lines(trends),
         lines_left_out=max(len(trends) - MOST_LINES, 0),
         steepest=[t for t in trends[:MOST_LINES] if t.steepest_state and len(table.states) > 2],
@@ -61,7 +60,7 @@ def devices(request: HttpRequest, study: Study) -> HttpResponse:
         "compare",
         has_data=bool(analysis.dataset.runs),
         table=table,
-        page=Paginator(table.rows, ROWS_PER_PAGE).get_page(request.GET.get("page")),
+        page=page_of(request, table.rows, ROWS_PER_PAGE),
         comparison=sides,
         has_sweeps=bool(analysis.sweeps().count),
         sides={"baseline": sides.baseline or ""},

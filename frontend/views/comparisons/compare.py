@@ -4,14 +4,13 @@ from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
 from frontend.base.crowds import shared_by_crowds
 from frontend.base.csv_downloads import csv_response, wants_csv
 from frontend.base.kept import kept
-from frontend.base.pages import study_view
+from frontend.base.pages import page_of, study_view
 from frontend.charts.changes import change_bars, run_dots
 from frontend.templatetags.analysis import page_links
 from frontend.views.comparisons.csv_tables import comparison_table
@@ -80,7 +79,7 @@ def _comparison(
 ) -> dict[str, Any]:
     baseline, candidate, where, axis = question_of(request, analysis.dataset)
     comparison, folded = _shown(request, analysis)
-    page = Paginator(comparison.rows, ROWS_PER_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, comparison.rows, ROWS_PER_PAGE)
     rows = list(page)
     options = options_of(study, analysis.dataset)
     sides = _sides(comparison, options[axis])

@@ -1,5 +1,4 @@
 from dataclasses import replace
-from itertools import groupby
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -72,7 +71,7 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
         baseline=baseline_of(study),
         states=states,
         most_in_own_order=MOST_IN_OWN_ORDER,
-        heat_maps=[(each, _load_spans(each), _shown_rows(request, each)) for each in heat_maps],
+        heat_maps=[(each, _shown_rows(request, each)) for each in heat_maps],
         has_own_signs=any(map(_has_own_sign, heat_maps)),
         rows=with_findings(study, analysis, largest, findings),
         figure=change_bars(largest, with_state=several_states),
@@ -127,8 +126,3 @@ def _has_own_sign(heat_map: HeatMap) -> bool:
     """Whether some figure is above zero where it is worse."""
     claims = (it for row in heat_map.rows for cell in row.cells if cell for it in cell.claims)
     return any((it.pct or 0) * (it.performance_pct or 0) < 0 for it in claims)
-
-
-def _load_spans(heat_map: HeatMap) -> list[tuple[str, int]]:
-    loads = groupby(column.load for column in heat_map.columns)
-    return [(load, len(list(columns))) for load, columns in loads]

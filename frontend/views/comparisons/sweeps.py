@@ -3,11 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 
 from frontend.base.csv_downloads import csv_response, wants_csv
-from frontend.base.pages import study_view
+from frontend.base.pages import page_of, study_view
 from frontend.charts.sweeps import along_the_axis, latency_against_throughput
 from frontend.views.comparisons.csv_tables import pairs_table
 from frontend.views.datasets.pages import (
@@ -62,7 +61,7 @@ def sweeps(request: HttpRequest, study: Study) -> HttpResponse:
         has_data=bool(analysis.dataset.runs),
         has_sweeps=bool(found.count),
         without_search=True,
-        page=Paginator(changes.listed(ranked), SWEEPS_PER_PAGE).get_page(query.get("page")),
+        page=page_of(request, changes.listed(ranked), SWEEPS_PER_PAGE),
         names=sides,
         sides={"baseline": sides["baseline"] or ""},
         **shown,

@@ -12,7 +12,7 @@ from frontend.base.crowds import shared_by_crowds
 from frontend.base.csv_downloads import csv_response, wants_csv
 from frontend.base.facts import fact_label, fact_text
 from frontend.base.kept import kept
-from frontend.base.pages import study_view
+from frontend.base.pages import page_of, study_view
 from frontend.templatetags.analysis import page_links
 from frontend.views.comparisons.csv_tables import consolidated_table
 from frontend.views.comparisons.groups import group_by_of, group_form
@@ -102,7 +102,7 @@ def _system(request: HttpRequest, study: Study, key: str, context: dict[str, Any
         return csv_response(f"{study.slug}-{table.system.name}", *rows)
     attributes = _attributes(study, analysis, table.system)
     # Of the rows' numbers, so that a page that is kept builds no rows.
-    page = Paginator(range(len(table.rows)), ROWS_PER_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, range(len(table.rows)), ROWS_PER_PAGE)
 
     def rendered() -> str:
         shown = {"study": study, "table": table, "page": [table.rows[row] for row in page]}
@@ -148,7 +148,7 @@ def _condition(request: HttpRequest, study: Study, context: dict[str, Any]) -> H
         "frontend/comparisons/condition.html",
         "systems",
         table=table,
-        page=Paginator(table.rows, per_page).get_page(request.GET.get("page")),
+        page=page_of(request, table.rows, per_page),
         baseline=analysis.dataset.baseline,
         has_deltas=has_deltas,
         group=group,

@@ -1,14 +1,13 @@
 """Editing what metrics mean, and which workloads are compared."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from benchsite.base.names import tidy
 from frontend.base.edits import merged
-from frontend.base.pages import actor, back, posted_id, render_study, study_view
+from frontend.base.pages import actor, back, page_of, posted_id, render_study, study_view
 from results.datasets.metrics import metric_update
 from results.labels.edits import workload_merge
 from results.models import Study
@@ -25,7 +24,7 @@ def metrics(request: HttpRequest, study: Study) -> HttpResponse:
         return back(request, "settings-metrics", study.slug)
     search = tidy(request.GET.get("search", ""))
     found = study.metrics.filter(Q(label__icontains=search) | Q(tool__icontains=search))
-    page = Paginator(found, 50).get_page(request.GET.get("page"))
+    page = page_of(request, found, 50)
     return render_study(
         request,
         study,

@@ -1,13 +1,12 @@
 """One run: its values, its facts, and excluding it."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_POST
 
 from frontend.base.csv_downloads import csv_response, wants_csv
 from frontend.base.facts import worded_facts
-from frontend.base.pages import actor, back, render_study
+from frontend.base.pages import actor, back, page_of, render_study
 from results.analysis.formatting import value_text
 from results.datasets.exclusions import run_exclude, run_include
 from results.datasets.loading import tool_name
@@ -38,7 +37,7 @@ def run_detail(request: HttpRequest, pk: int) -> HttpResponse:
         )
         header = ["metric", "target", "workload", "value", "unit", "status"]
         return csv_response(f"run-{run.pk}", header, rows)
-    page = Paginator(values, 250).get_page(request.GET.get("page"))
+    page = page_of(request, values, 250)
     return render_study(
         request,
         run.study,

@@ -4,7 +4,6 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -14,7 +13,7 @@ from django.views.decorators.http import etag, require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh, retarget
 
 from frontend.base.edits import bind_edit
-from frontend.base.pages import actor, render_study, site_url, study_view
+from frontend.base.pages import actor, page_of, render_study, site_url, study_view
 from frontend.views.comparisons.groups import group_by_of, group_form
 from frontend.views.datasets.pages import Select
 from frontend.views.reports.choices import ChoicesForm, save_choices
@@ -63,7 +62,7 @@ def reports(request: HttpRequest, study: Study) -> HttpResponse:
         report=report,
         **_view_form(request, analysis, brief),
         font_warning="" if pdf.can_draw(repr(report)) else pdf.FONT_WARNING,
-        page=Paginator(published, 10).get_page(request.GET.get("page")),
+        page=page_of(request, published, 10),
         **_about_versions(request, study, fingerprint),
     )
     of_study, wanted = request.session.pop("download", (None, ""))

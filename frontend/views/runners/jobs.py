@@ -4,14 +4,13 @@ from collections import defaultdict
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from benchsite.base.errors import Refusal
-from frontend.base.pages import actor, back, render_study, study_view
+from frontend.base.pages import actor, back, page_of, render_study, study_view
 from frontend.views.runners.forms import JobForm
 from results.analysis.formatting import value_text
 from results.labels.systems import system_key
@@ -44,7 +43,7 @@ def job_list(request: HttpRequest, study: Study) -> HttpResponse:
         plans=plans_with_jobs().filter(study=study)[:20],
         schedules=[_shown(schedule) for schedule in study.schedules.all()],
         running=running,
-        page=Paginator(shown, 25).get_page(request.GET.get("page")),
+        page=page_of(request, shown, 25),
         statuses=[one for one in JobStatus if rows.filter(status=one).exists()],
         status=status,
     )

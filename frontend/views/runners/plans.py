@@ -3,13 +3,12 @@
 from collections.abc import Callable
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from benchsite.base.errors import Refusal
-from frontend.base.pages import actor, study_view
+from frontend.base.pages import actor, page_of, study_view
 from frontend.views.runners.forms import PlanForm, StateForm
 from frontend.views.runners.jobs import render_jobs
 from results.analysis.formatting import counted
@@ -35,11 +34,9 @@ def plan_new(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view()
 def plan_detail(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     plan = _plan(study, pk)
-    page = Paginator(measuring_jobs().filter(plan=plan).defer("log"), 100)
+    page = page_of(request, measuring_jobs().filter(plan=plan).defer("log"), 100)
     context = {"plan": plan, "active": plan.status in ACTIVE, "form": StateForm()}
-    return render_jobs(
-        request, study, "plan", page=page.get_page(request.GET.get("page")), **context
-    )
+    return render_jobs(request, study, "plan", page=page, **context)
 
 
 @study_view(read=Role.EDITOR)

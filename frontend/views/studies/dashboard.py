@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from django.core.paginator import Paginator
 from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from benchsite.base.names import tidy
+from frontend.base.pages import page_of
 from frontend.charts.sparklines import Sparkline, sparkline
 from frontend.views.studies.needs import Need, needs_of
 from results.models import Run, Standing, Study
@@ -34,7 +34,7 @@ def study_list(request: HttpRequest) -> HttpResponse:
     archived = "archived" in request.GET or bool((query or tag) and not counts["open"])
     studies = found.filter(archived_at__isnull=not archived)
     needs = needs_of(studies)
-    page = Paginator(_worst_first(studies, needs), 30).get_page(request.GET.get("page"))
+    page = page_of(request, _worst_first(studies, needs), 30)
     shown = Study.objects.select_related("standing").defer("standing__events")
     shown = shown.annotate(
         being_read=BEING_READ, has_runs=Exists(Run.objects.filter(study=OuterRef("pk")))

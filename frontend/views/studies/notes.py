@@ -1,6 +1,5 @@
 """A study's notes beside its activity log."""
 
-from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -8,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect
 from benchsite.base.names import tidy
 from frontend.base.csv_downloads import csv_response, wants_csv
 from frontend.base.edits import merged
-from frontend.base.pages import actor, posted_id, render_study, study_view
+from frontend.base.pages import actor, page_of, posted_id, render_study, study_view
 from results.models import Study
 from results.models.teamwork import MOST_NOTE
 from results.studies.notes import note_create, note_delete, note_update
@@ -35,7 +34,7 @@ def notes(request: HttpRequest, study: Study) -> HttpResponse:
         notes=study.notes.all(),
         most=MOST_NOTE,
         search=search,
-        page=Paginator(activity, 30).get_page(request.GET.get("page")),
+        page=page_of(request, activity, 30),
     )
 
 

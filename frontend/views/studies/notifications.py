@@ -2,12 +2,11 @@
 
 from django.conf import settings
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from frontend.base.edits import merged
-from frontend.base.pages import actor, render_study, site_url, study_view
+from frontend.base.pages import actor, page_of, render_study, site_url, study_view
 from results.models import Role, Study
 from results.notifications import channels
 from results.notifications.subscriptions import channels_of, channels_set, channels_try
@@ -25,7 +24,7 @@ def notifications(request: HttpRequest, study: Study) -> HttpResponse:
         else:
             messages.success(request, "Saved.")
         return redirect("settings-notifications", study.slug)
-    page = Paginator(study.messages.all(), 20).get_page(request.GET.get("page"))
+    page = page_of(request, study.messages.all(), 20)
     return render_study(
         request,
         study,

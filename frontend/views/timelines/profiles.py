@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 
 from frontend.base.csv_downloads import csv_response, wants_csv
-from frontend.base.pages import study_view
+from frontend.base.pages import page_of, study_view
 from frontend.charts.parts import colour
 from frontend.charts.profiles import percentile_curves, phase_stacks, ramp_lines
 from frontend.views.datasets.pages import render_analysis
@@ -77,7 +76,7 @@ def _narrowed(
         "has_any": bool(profiles),
         "systems": [(s.key, s.name) for s in systems_of(study).values() if s.key in offered],
         "asked_systems": [*asked, "", ""][:2],
-        "page": Paginator(kept, PROFILES_PER_PAGE).get_page(request.GET.get("page")),
+        "page": page_of(request, kept, PROFILES_PER_PAGE),
     }
 
 

@@ -7,7 +7,6 @@ from dataclasses import asdict
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -17,7 +16,7 @@ from benchsite.base.errors import Refusal
 from benchsite.base.names import storable, tidy
 from frontend.base.edits import merged
 from frontend.base.facts import worded_facts
-from frontend.base.pages import actor, back, referring_page, render_study
+from frontend.base.pages import actor, back, page_of, referring_page, render_study
 from results.labels.labelling import LABEL_MODELS, LabelNames
 from results.models import Role, Upload
 from results.parsers.doubts import answer_code
@@ -67,7 +66,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     if upload.is_archive:
         rows = upload.files.select_related("archive", *LABEL_MODELS).order_by("filename")
         rows = rows.exclude(PASSED_OVER)
-    page = Paginator(rows, 50).get_page(request.GET.get("page"))
+    page = page_of(request, rows, 50)
     facts = upload.system_facts.select_related("host", "guest", "state")[:20]
     return render_study(
         request,

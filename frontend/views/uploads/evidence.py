@@ -1,13 +1,12 @@
 """Mitigation state set by hand."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from benchsite.base.errors import Refusal
 from frontend.base.edits import merged
-from frontend.base.pages import actor, posted_id, render_study, study_view
+from frontend.base.pages import actor, page_of, posted_id, render_study, study_view
 from frontend.views.uploads.screenshots import attach_posted
 from results.analysis.facts import MITIGATION, WORDING, combined
 from results.labels.labelling import LabelNames
@@ -37,7 +36,7 @@ def facts(request: HttpRequest, study: Study) -> HttpResponse:
             labels, problem = LabelNames.pick(request.POST), str(error)
             typed |= {key: request.POST.get(key, "") for key in MITIGATIONS if key in request.POST}
     rows = study.system_facts.select_related("upload", *_PLACE).order_by(*_PLACE, "id")
-    page = Paginator(rows, 50).get_page(request.GET.get("page"))
+    page = page_of(request, rows, 50)
     return render_study(
         request,
         study,

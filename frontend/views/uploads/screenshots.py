@@ -3,7 +3,6 @@
 from dataclasses import asdict
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.defaultfilters import pluralize
@@ -11,7 +10,7 @@ from django.template.defaultfilters import pluralize
 from benchsite.base import rates
 from benchsite.base.errors import Refusal
 from frontend.base.edits import merged
-from frontend.base.pages import actor, back, posted_id, render_study, study_view
+from frontend.base.pages import actor, back, page_of, posted_id, render_study, study_view
 from results.labels.labelling import LabelNames
 from results.models import Attachment, Study, Upload
 from results.studies import access
@@ -47,7 +46,7 @@ def attachments(request: HttpRequest, study: Study) -> HttpResponse:
         study,
         "frontend/uploads/attachments.html",
         "uploads",
-        page=Paginator(rows, 24).get_page(request.GET.get("page")),
+        page=page_of(request, rows, 24),
         place=place if is_narrowed else None,
         edited=edited,
         stored=edited and _stored(edited),

@@ -5,7 +5,6 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Max, Q, QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
@@ -14,7 +13,7 @@ from benchsite.base import rates
 from benchsite.base.errors import Refusal
 from benchsite.base.names import tidy
 from frontend.base.crowds import shared_by_crowds
-from frontend.base.pages import actor, back, posted_id, render_study, study_view
+from frontend.base.pages import actor, back, page_of, posted_id, render_study, study_view
 from frontend.views.uploads.detail import with_labels
 from results.analysis.formatting import counted
 from results.labels.labelling import LABEL_MODELS, LabelNames
@@ -123,7 +122,7 @@ def _status(request: HttpRequest, study: Study) -> dict[str, Any]:
     shown = _filtered(files, status, search).select_related("archive", *LABEL_MODELS)
     numbers = counts._asdict() | {"other": files.filter(PASSED_OVER).count()}
     chips = [(name, label, numbers[name]) for name, label in _FILTERS.items()]
-    page = Paginator(shown, 25).get_page(request.GET.get("page"))
+    page = page_of(request, shown, 25)
     return {
         "version": version,
         "counts": counts,

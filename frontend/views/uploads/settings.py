@@ -1,12 +1,11 @@
 """The settings for reading files."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from frontend.base.edits import merged
-from frontend.base.pages import actor, render_study, study_view
+from frontend.base.pages import actor, page_of, render_study, study_view
 from results.models import Study
 from results.parsers.tools.loginvsi.weights import TIMERS, in_force
 from results.uploads.correcting import mappings
@@ -31,7 +30,7 @@ def settings(request: HttpRequest, study: Study) -> HttpResponse:
         file_count=files_of(study).count(),
         outdated_count=outdated(study).count(),
         last=last,
-        page=Paginator(last.different, 50).get_page(request.GET.get("page")),
+        page=page_of(request, last.different, 50),
         weights=_weights(study),
         mappings=saved_mappings(study),
     )
