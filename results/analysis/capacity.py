@@ -151,10 +151,6 @@ class CapacityRow:
     def extra_cost_text(self) -> str:
         return formatting.amount_text(self.extra_cost, self.bound, self.extra_cost_range)
 
-    @property
-    def verdict_text(self) -> str:
-        return formatting.VERDICT_WORDS.get(self.verdict or "", NOTHING)
-
 
 @dataclass(frozen=True, slots=True)
 class Capacity:

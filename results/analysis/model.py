@@ -199,10 +199,6 @@ class LeftOut:
     not_comparable: int
     unpaired: int
 
-    @property
-    def total(self) -> int:
-        return self.neutral + self.bounded + self.non_positive + self.not_comparable + self.unpaired
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Summary(Judged):
@@ -219,7 +215,6 @@ class Summary(Judged):
     target: str | None
     attributes: Mapping[str, str] = field(default_factory=dict, hash=False)  # Of a group's.
     systems: int
-    groups: int  # Summaries rolled into it.
     pairs: int
     performance_pct: float | None  # Below zero is worse.
     measure: str  # What it measures, if that is one thing of which less is better. Else blank.
@@ -239,9 +234,7 @@ class Summary(Judged):
 
     @property
     def change_interval_pct(self) -> Interval | None:
-        if self.interval_pct is None or not self.measure:
-            return self.interval_pct
-        return turned_interval(self.interval_pct)
+        return turned_interval(self.interval_pct) if self.measure else self.interval_pct
 
     @property
     def category_text(self) -> str:

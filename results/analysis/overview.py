@@ -17,6 +17,8 @@ from results.analysis.rows import build_row
 from results.analysis.statistics import WORSE
 from results.analysis.total_members import leftovers
 
+_LARGEST = 10  # Changes that are listed.
+
 
 @dataclass(frozen=True, slots=True)
 class HeatColumn:
@@ -96,7 +98,7 @@ def heat_map(pairs: Pairs, summaries: Sequence[Impact]) -> HeatMap:
     )
 
 
-def largest_changes(by_state: Sequence[Losses], limit: int, where: Filter) -> tuple[Row, ...]:
+def largest_changes(by_state: Sequence[Losses], where: Filter) -> tuple[Row, ...]:
     """Settled changes either way, by size: one for each test, and each tail that is news.
 
     Detail and neutral metrics only fill spare places.
@@ -116,9 +118,10 @@ def largest_changes(by_state: Sequence[Losses], limit: int, where: Filter) -> tu
         # A gain must not stand for a test that also has a loss.
         finding = 4 * losses.tests[rows] + 2 * tails[rows] + (pairs.verdict[rows] == WORSE)
         rows = rows[np.unique(finding, return_index=True)[1]]
-        best = rows[np.lexsort((rows, -pairs.size[rows], minor[rows]))[:limit]]
+        best = rows[np.lexsort((rows, -pairs.size[rows], minor[rows]))[:_LARGEST]]
         ranked += [(bool(minor[row]), -float(pairs.size[row]), state, int(row)) for row in best]
-    return tuple(build_row(by_state[state].pairs, row) for *_, state, row in sorted(ranked)[:limit])
+    largest = sorted(ranked)[:_LARGEST]
+    return tuple(build_row(by_state[state].pairs, row) for *_, state, row in largest)
 
 
 def worst_tests(losses: Losses, limit: int) -> tuple[Row, ...]:

@@ -33,7 +33,7 @@ class Pairs:
     `shift` and the variances are in logarithms, or in shares of the baseline for linear rows.
     """
 
-    def __init__(self, cells: Cells, sides: Sides, witnesses: Witnesses | None = None) -> None:
+    def __init__(self, cells: Cells, sides: Sides, witnesses: Witnesses | None) -> None:
         self.cells, self.sides = cells, sides
         self.baseline, self.candidate = _rows(cells, sides)
         self.anchor = np.where(self.candidate == ABSENT, self.baseline, self.candidate)

@@ -123,15 +123,10 @@ class Analysis(Remembering):
         return rows.find_row(self._work.pairs(self._work.sides(axis, baseline, candidate)), key)
 
     def summaries(
-        self,
-        baseline: str | None = None,
-        candidate: str | None = None,
-        where: Filter = EVERYTHING,
-        *,
-        axis: Axis = "state",
+        self, baseline: str | None = None, candidate: str | None = None, where: Filter = EVERYTHING
     ) -> tuple[Summary, ...]:
         """Per system, load, tool, category, kind and target."""
-        return self.rollups(baseline, candidate, where, axis=axis, by=FINEST)
+        return self.rollups(baseline, candidate, where, by=FINEST)
 
     def rollups(
         self,
@@ -139,14 +134,10 @@ class Analysis(Remembering):
         candidate: str | None = None,
         where: Filter = EVERYTHING,
         *,
-        axis: Axis = "state",
         by: tuple[str, ...] = (),
     ) -> tuple[Summary, ...]:
         """Per load, aspect and kind, and per any of "system", "tool", "category" and "target"."""
-        sides = self._work.sides(axis, baseline, candidate)
-        found = self._work.rollups(sides, replace(where, verdict=None), by)
-        wanted = (where.verdict,) if isinstance(where.verdict, str) else where.verdict
-        return tuple(each for each in found if wanted is None or each.verdict in wanted)
+        return self._work.rollups(self._work.sides("state", baseline, candidate), where, by)
 
     def grouped(
         self,
@@ -233,16 +224,11 @@ class Analysis(Remembering):
 
     @cached
     def largest_changes(
-        self,
-        limit: int = 10,
-        where: Filter = EVERYTHING,
-        between: tuple[tuple[str | None, str], ...] | None = None,
+        self, between: tuple[tuple[str | None, str], ...], where: Filter = EVERYTHING
     ) -> tuple[Row, ...]:
-        """In every state against the baseline, or `between` these baselines and states."""
-        chosen = self._work.against_baseline()
-        if between is not None:
-            chosen = [self._work.sides("state", *each) for each in between]
-        return overview.largest_changes(list(map(self._work.losses, chosen)), limit, where)
+        """`between` has each baseline with its state."""
+        by_state = [self._work.losses(self._work.sides("state", *each)) for each in between]
+        return overview.largest_changes(by_state, where)
 
     def tests(self, candidate: str, where: Filter = EVERYTHING) -> TestCounts:
         """How many tests were compared with the baseline, and how they fared."""
@@ -370,9 +356,6 @@ class Analysis(Remembering):
     ) -> Gate:
         """The newest state, or this one, against the level before it."""
         return gating.gate_against_previous(self._work, budgets, candidate, where, pending)
-
-    def previous_and(self, candidate: str | None) -> tuple[str | None, str]:
-        return gating.previous_and(self._work, candidate)
 
     def states_apart_from(self, baseline: str | None, candidate: str | None) -> set[str]:
         return gating.states_apart_from(self._work, baseline, candidate)

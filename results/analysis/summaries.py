@@ -339,7 +339,6 @@ class Rollups:
             kind=metric.kind,
             aspect=aspect_of(metric.category),
             target=labels.targets[at["target"]] if "target" in by else None,
-            groups=int(self.size[index]),
             pairs=int(self.pairs[index]),
             performance_pct=finite(self.performance[index]),
             interval_pct=finite_range(self.low[index], self.high[index]),

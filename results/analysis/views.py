@@ -76,7 +76,6 @@ class DeviceColumn:
 @dataclass(frozen=True, slots=True)
 class DeviceRow:
     system: System
-    state: str
     load: str
     target: str | None
     cells: tuple[tuple[Row | None, ...], ...]  # By column, then by its tools.
@@ -184,7 +183,6 @@ def device_table(pairs: Pairs, where: Filter) -> DeviceTable:
         lead = leads[line]
         return DeviceRow(
             system=labels.systems[pairs["system"][lead]],
-            state=labels.states[pairs["state"][lead]],
             load=labels.loads[pairs["load"][lead]],
             target=labels.targets[pairs["target"][lead]],
             cells=tuple(

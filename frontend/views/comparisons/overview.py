@@ -32,7 +32,7 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
     analysis = analysis_for(study, {"attribute": request.GET.get("attribute")})
     focus = focus_of(request, analysis)
     group_maps, heat_maps = _maps(request, analysis, focus)
-    largest = list(analysis.largest_changes(10, focus.where, tuple(focus.sides)))
+    largest = list(analysis.largest_changes(tuple(focus.sides), focus.where))
     if wants_csv(request):
         if request.GET.get("table") == "changes":
             return csv_response(f"{study.slug}-largest-changes", *pairs_table(largest))

@@ -55,7 +55,7 @@ def checks_section(evidence: Evidence) -> Section | None:
 
 
 def changes_section(evidence: Evidence) -> Section | None:
-    rows = evidence.analysis.largest_changes(between=tuple((None, s) for s in evidence.states))
+    rows = evidence.analysis.largest_changes(tuple((None, s) for s in evidence.states))
     if not rows:
         return None
     places = [evidence.place(row.state, row.load, row.system) for row in rows]

@@ -242,7 +242,7 @@ def test_any_axis_compares_within_each_state(axis, label, names):
     analysis = study.analysis()
     rows = analysis.comparison(*names, axis=axis, order="display").rows
     assert [(row.state, round(row.change_pct)) for row in rows] == [("Pre", -20), ("Post", -80)]
-    (summary,) = analysis.summaries(where=Filter(state="Post"), axis=axis)
+    (summary,) = analysis.averages(None, None, Filter(state="Post"), axis=axis)
     assert summary.performance_pct == pytest.approx(-80)
 
 

@@ -51,8 +51,9 @@ def plain(item):
 
 
 def everything(analysis):
-    yield analysis.answer(), analysis.largest_changes(), analysis.findings()
-    yield [analysis.heat_map(None, one) for one in analysis.candidates if analysis.dataset.baseline]
+    between = tuple((None, one) for one in analysis.candidates if analysis.dataset.baseline)
+    yield analysis.answer(), analysis.largest_changes(between), analysis.findings()
+    yield [analysis.heat_map(*sides) for sides in between], analysis.summaries()
     yield analysis.state_table(), analysis.trends(), analysis.device_table()
     yield analysis.capacity(CapacityInputs(users=9, cost_per_host=1, users_per_host=3))
     yield (
@@ -61,7 +62,7 @@ def everything(analysis):
     )
     for axis in ("state", "load", "system", "target"):
         comparison = analysis.comparison(axis=axis)
-        yield comparison, analysis.summaries(axis=axis), analysis.fact_differences(axis=axis)
+        yield comparison, analysis.impacts(axis=axis), analysis.fact_differences(axis=axis)
         yield [analysis.findings_for(row) for row in comparison.rows]
     yield [analysis.system_table(system.key) for system in analysis.dataset.systems]
     yield [analysis.condition_table(each.state, each.load) for each in analysis.conditions]

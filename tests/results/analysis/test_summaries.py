@@ -69,7 +69,7 @@ def test_a_rollup_weighs_groups_equally():
     for key in "abc":
         study.pair(100, 100, metric(key))
     (rollup,) = study.analysis().rollups()
-    assert (rollup.groups, rollup.pairs, rollup.performance_pct) == (2, 4, pytest.approx(-50))
+    assert (rollup.pairs, rollup.performance_pct) == (4, pytest.approx(-50))
     assert (rollup.system, rollup.category) == (None, None)
 
 

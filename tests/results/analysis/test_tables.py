@@ -58,7 +58,8 @@ def test_there_is_a_heat_map_for_each_other_state():
 
 def test_the_largest_changes_span_states_and_put_details_last():
     study = Study().pair(100, 80).add("Later", 200).pair(1, 99, metric("tail", role="detail"))
-    rows = study.pair(2, 1, metric("coarse"), resolution=1).analysis().largest_changes()
+    analysis = study.pair(2, 1, metric("coarse"), resolution=1).analysis()
+    rows = analysis.largest_changes(tuple((None, state) for state in analysis.candidates))
     assert [row.percent_text for row in rows] == ["+100 %", "−20.0 %", "+9,800 %"]
 
 

@@ -19,7 +19,8 @@ def test_guests_that_ran_at_once_are_added_up_without_asking(study, ask):
     analysis = analysis_of(study)
     heat_map = analysis.heat_map(None, *analysis.candidates)
     assert [row.system.name for row in heat_map.rows] == ["hv (total of 4)"]
-    assert {row.system.members for row in analysis.largest_changes()} == {4}
+    largest = analysis.largest_changes(((None, *analysis.candidates),))
+    assert {row.system.members for row in largest} == {4}
     assert analysis.answer().trust_text.startswith("Based on 1 test ")
     assert ask.outcome == "regression"
     assert [row["members"] for row in ask.get("summary/")["results"]] == [4]
