@@ -32,6 +32,11 @@ class Check:
     evidence: Evidence | None = None
 
 
+def unsettled(name: str, message: str) -> Check:
+    """What keeps the study as a whole from passing."""
+    return Check(system="", name=name, outcome="inconclusive", message=message)
+
+
 def _outcome(
     loss: float, interval: Interval | None, limit: float, *, wary: float, touching: bool, luck: bool
 ) -> tuple[Outcome, list[str]]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from results.analysis.cells import Cells
-from results.analysis.checks import Check
+from results.analysis.checks import Check, unsettled
 from results.analysis.claims import quoted
 from results.analysis.columns import ABSENT, Ints
 from results.analysis.dataset import DOUBTED, Dataset
@@ -50,5 +50,5 @@ def with_check(checks: tuple[Check, ...], pairs: Pairs, where: Filter) -> tuple[
     if not count:
         return checks
     message = f"{counted(count, 'value')} in doubt and not counted. {_REMEDY}"
-    doubt = Check(system="", name="values in doubt", outcome="inconclusive", message=message)
+    doubt = unsettled("values in doubt", message)
     return tuple(sorted((doubt, *checks), key=lambda each: list(EXIT_CODES).index(each.outcome)))

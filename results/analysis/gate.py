@@ -13,6 +13,7 @@ from results.analysis.checks import (
     row_check,
     runs_check,
     summary_check,
+    unsettled,
     value_check,
 )
 from results.analysis.claims import joined
@@ -29,9 +30,16 @@ from results.analysis.summary_checks import SummaryChecks
 EXIT_CODES: dict[Outcome, int] = {"regression": 1, "inconclusive": 3, "pass": 0}
 _MOST_LISTED = 100  # Of one kind of check that can only fail.
 _NO_MATCH = "No result with a direction falls under this budget."
-NOTHING_EARLIER = Check(
-    system="", name="the study", outcome="inconclusive", message="No earlier state has results."
-)
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """What a gate is asked, whichever sides it judges."""
+
+    budgets: Sequence[Budget]
+    where: Filter
+    pending: int  # Uploads whose values may still be missing.
+    admits_new: bool = False  # A result that has no earlier one does not hold up a pass.
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,47 +72,25 @@ class Gate:
         return " ".join([tally, *self.remarks])
 
 
-def checks(
-    history: History,
-    losses: Losses,
-    budgets: Sequence[Budget],
-    where: Filter,
-    pending: int,
-    *,
-    admits_new: bool = False,
-) -> tuple[Check, ...]:
-    """The narrowest budget on a result applies, and the study's threshold where there is none.
-
-    With `admits_new`, a result that has no earlier one does not hold up a pass.
-    """
-    new = admits_new & (losses.pairs.baseline == ABSENT)
-    found = list(_Checker(history, losses, list(dict.fromkeys(budgets)), where, new).checks())
+def checks(history: History, losses: Losses, terms: Terms) -> tuple[Check, ...]:
+    """The narrowest budget on a result applies, and the study's threshold where there is none."""
+    found = list(_Checker(history, losses, terms).checks())
     if not found:
-        found.append(_unsettled("the study", _NO_MATCH))
-    if pending:
-        message = f"{counted(pending, 'upload')} not read yet, or in need of attention."
-        found.append(_unsettled("uploads", message))
+        found.append(unsettled("the study", _NO_MATCH))
+    if terms.pending:
+        message = f"{counted(terms.pending, 'upload')} not read yet, or in need of attention."
+        found.append(unsettled("uploads", message))
     order = list(EXIT_CODES)
     return tuple(sorted(found, key=lambda each: (order.index(each.outcome), -(each.loss_pct or 0))))
 
 
-def _unsettled(name: str, message: str) -> Check:
-    return Check(system="", name=name, outcome="inconclusive", message=message)
-
-
 class _Checker:
-    def __init__(
-        self,
-        history: History,
-        losses: Losses,
-        budgets: Sequence[Budget],
-        where: Filter,
-        new: Flags,
-    ) -> None:
-        self.history, self.new = history, new
-        self.losses, self.pairs, self.budgets = losses, losses.pairs, budgets
-        groups, self.asked = losses.groups, losses.pairs.matching(where)
-        self.chosen = groups.matching(where)
+    def __init__(self, history: History, losses: Losses, terms: Terms) -> None:
+        self.history, self.losses, self.pairs = history, losses, losses.pairs
+        self.budgets = budgets = list(dict.fromkeys(terms.budgets))
+        self.new = terms.admits_new & (self.pairs.baseline == ABSENT)
+        groups, self.asked = losses.groups, self.pairs.matching(terms.where)
+        self.chosen = groups.matching(terms.where)
         self.group_limits = np.full(groups.count, self.pairs.cells.threshold)
         for budget in sorted(budgets, key=lambda each: bool(each.category)):
             if not budget.metric:
@@ -154,9 +140,6 @@ class _Checker:
         yield from self._results(rest, summaries.failed[groups.of_pair] & groups.member)
         yield from self._runs(self.asked & ~self.by_value)
 
-    def _limit(self, group: int) -> float:
-        return float(self.group_limits[group])
-
     def _of_metric(self, budget: Budget) -> Iterator[Check]:
         pairs = self.pairs
         rows = self.asked & pairs.matching(_scope(budget))
@@ -177,12 +160,12 @@ class _Checker:
             for row in np.flatnonzero(alone).tolist():
                 yield row_check(pairs, row, budget.limit_pct)
         if not (rows if budget.limit_pct is None else directed).any():
-            yield _unsettled(budget.scope, _NO_MATCH)
+            yield unsettled(budget.scope, _NO_MATCH)
 
     def _unused(self, budget: Budget) -> Iterator[Check]:
         rows = self.asked & self.pairs.matching(_scope(budget))
         if budget.category and not (rows & (self.losses.watched | self.losses.left_out)).any():
-            yield _unsettled(budget.scope, _NO_MATCH)
+            yield unsettled(budget.scope, _NO_MATCH)
 
     def _sides(self) -> Iterator[Check]:
         losses = self.losses
@@ -191,7 +174,7 @@ class _Checker:
             if self.chosen[group]:
                 index, name = sides.rollups.of_group[group], sides.name(group)
                 side = joined(name.subject, name.where)
-                check = summary_check(sides.rollups, index, self._limit(group), side)
+                check = summary_check(sides.rollups, index, float(self.group_limits[group]), side)
                 if check.outcome == "regression":
                     yield check
 

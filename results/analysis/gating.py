@@ -1,30 +1,20 @@
 """Which two sides a gate judges: two states, or the newest and the level before it."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from results.analysis import doubts, unjudged
-from results.analysis.budgets import Budget
-from results.analysis.checks import acknowledged_check
+from results.analysis.checks import acknowledged_check, unsettled
 from results.analysis.claims import opening
 from results.analysis.combining import remarks
-from results.analysis.gate import NOTHING_EARLIER, Gate
+from results.analysis.gate import Gate, Terms
 from results.analysis.gate import checks as all_checks
 from results.analysis.history import levelling
 from results.analysis.matching import Sides
-from results.analysis.model import Filter
 from results.analysis.workings import Workings
 
 
-def gate(
-    work: Workings,
-    budgets: Sequence[Budget],
-    baseline: str | None,
-    candidate: str | None,
-    where: Filter,
-    pending: int,
-) -> Gate:
-    found = _gate_between(work, budgets, baseline, candidate, where, pending)
+def gate(work: Workings, baseline: str | None, candidate: str | None, terms: Terms) -> Gate:
+    found = _gate_between(work, baseline, candidate, terms)
     first, second = found.baseline, found.candidate
     states = (work.dataset.states[place] for place in work.places("state"))
     others = [state for state in states if state not in (first, second)]
@@ -32,7 +22,7 @@ def gate(
     if candidate or work.dataset.history or not (first and second and others):
         return found
     outcomes = {
-        state: _gate_between(work, budgets, first, state, where, 0).outcome
+        state: _gate_between(work, first, state, replace(terms, pending=0)).outcome
         for state in others[-unjudged.MOST_STATES :]
     }
     remark = unjudged.other_states(first, second, len(others), outcomes)
@@ -40,36 +30,29 @@ def gate(
 
 
 def _gate_between(
-    work: Workings,
-    budgets: Sequence[Budget],
-    baseline: str | None,
-    candidate: str | None,
-    where: Filter,
-    pending: int,
+    work: Workings, baseline: str | None, candidate: str | None, terms: Terms
 ) -> Gate:
     sides = work.sides("state", baseline, candidate)
     first, second = work.pairs(sides).side_names
     if work.dataset.history and first and second:
         levelled = levelling.less_acknowledged(work.history(), first, second)
         if levelled:
-            return _levelled_gate(work, levelled, budgets, where, pending, admits_new=False)
-    return _gate(work, sides, budgets, where, pending)
+            return _levelled_gate(levelled, terms)
+    return _gate(work, sides, terms)
 
 
-def gate_against_previous(
-    work: Workings, budgets: Sequence[Budget], candidate: str | None, where: Filter, pending: int
-) -> Gate:
-    previous, candidate = previous_and(work, candidate)
+def gate_against_previous(work: Workings, candidate: str | None, terms: Terms) -> Gate:
+    previous, candidate = _previous_and(work, candidate)
     history = work.history()
     if previous and candidate in history.states:
         levelled = levelling.against_previous(history, candidate)
-        return _levelled_gate(work, levelled, budgets, where, pending, admits_new=True)
+        return _levelled_gate(levelled, replace(terms, admits_new=True))
     if previous:
-        return gate(work, budgets, previous, candidate, where, pending)
-    return Gate(None, candidate, (NOTHING_EARLIER,))
+        return gate(work, previous, candidate, terms)
+    return Gate(None, candidate, (unsettled("the study", "No earlier state has results."),))
 
 
-def previous_and(work: Workings, candidate: str | None) -> tuple[str | None, str]:
+def _previous_and(work: Workings, candidate: str | None) -> tuple[str | None, str]:
     """The state with results before the candidate, and that: by default the newest."""
     states, tested = work.dataset.states, work.places("state")
     if candidate is None and not tested:
@@ -79,35 +62,18 @@ def previous_and(work: Workings, candidate: str | None) -> tuple[str | None, str
     return states[earlier[-1]] if len(earlier) else None, states[place]
 
 
-def _levelled_gate(
-    work: Workings,
-    levelled: levelling.Levelled,
-    budgets: Sequence[Budget],
-    where: Filter,
-    pending: int,
-    *,
-    admits_new: bool,
-) -> Gate:
-    two = Workings(levelled.dataset, levelled.pasts)
-    found = _gate(two, Sides("state", 0, 1), budgets, where, pending, admits_new=admits_new)
+def _levelled_gate(levelled: levelling.Levelled, terms: Terms) -> Gate:
+    found = _gate(Workings(levelled.dataset, levelled.pasts), Sides("state", 0, 1), terms)
     return replace(found, checks=(*found.checks, *map(acknowledged_check, levelled.excused)))
 
 
-def _gate(
-    work: Workings,
-    sides: Sides,
-    budgets: Sequence[Budget],
-    where: Filter,
-    pending: int,
-    *,
-    admits_new: bool = False,
-) -> Gate:
-    history, losses = work.history(), work.losses(sides)
-    checks = all_checks(history, losses, budgets, where, pending, admits_new=admits_new)
-    checks = doubts.with_check(checks, work.pairs(sides), where)
-    checks = remarks.with_checks(checks, work.dataset, work.pairs(sides), where)
+def _gate(work: Workings, sides: Sides, terms: Terms) -> Gate:
+    losses, pairs, where = work.losses(sides), work.pairs(sides), terms.where
+    checks = all_checks(work.history(), losses, terms)
+    checks = doubts.with_check(checks, pairs, where)
+    checks = remarks.with_checks(checks, work.dataset, pairs, where)
     move = unjudged.without_direction([losses], where)
-    return Gate(*work.pairs(sides).side_names, checks, (f"{opening(move)}.",) * bool(move))
+    return Gate(*pairs.side_names, checks, (f"{opening(move)}.",) * bool(move))
 
 
 def states_apart_from(work: Workings, baseline: str | None, candidate: str | None) -> set[str]:

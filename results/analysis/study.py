@@ -23,7 +23,7 @@ from results.analysis.capacity import Capacity, CapacityInputs
 from results.analysis.combining import offers
 from results.analysis.counting import TestCounts
 from results.analysis.dataset import Dataset
-from results.analysis.gate import Gate
+from results.analysis.gate import Gate, Terms
 from results.analysis.group_map import GroupMap, averages_first, group_map
 from results.analysis.history.index import History
 from results.analysis.impacts import Impact, impacts, with_pairs
@@ -344,7 +344,7 @@ class Analysis(Remembering):
         pending: int = 0,
     ) -> Gate:
         """`pending` counts uploads whose values may still be missing; any prevents a pass."""
-        return gating.gate(self._work, budgets, baseline, candidate, where, pending)
+        return gating.gate(self._work, baseline, candidate, Terms(budgets, where, pending))
 
     def gate_against_previous(
         self,
@@ -355,7 +355,7 @@ class Analysis(Remembering):
         pending: int = 0,
     ) -> Gate:
         """The newest state, or this one, against the level before it."""
-        return gating.gate_against_previous(self._work, budgets, candidate, where, pending)
+        return gating.gate_against_previous(self._work, candidate, Terms(budgets, where, pending))
 
     def states_apart_from(self, baseline: str | None, candidate: str | None) -> set[str]:
         return gating.states_apart_from(self._work, baseline, candidate)
