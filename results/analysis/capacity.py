@@ -78,20 +78,20 @@ class CapacityRow:
     measured: Cell
     display_unit: str
     users_per_host: float | None  # As shown, and so as the hosts are worked out from.
-    capacity_pct: float | None  # The change in users per host.
-    extra_hosts_pct: float | None
-    extra_hosts_interval_pct: Interval | None
-    bound: Bound | None  # Of the extra hosts and cost.
+    capacity_pct: float | None = 0.0  # The change in users per host.
+    extra_hosts_pct: float | None = 0.0
+    extra_hosts_interval_pct: Interval | None = None
+    bound: Bound | None = None  # Of the extra hosts and cost.
     hosts: int | None
     hosts_bound: Bound | None
-    hosts_range: tuple[int, int] | None
+    hosts_range: tuple[int, int] | None = None
     extra_hosts: int | None
     cost: float | None
     extra_cost: float | None
-    extra_cost_range: Interval | None
-    verdict: Verdict | None
-    evidence: Evidence | None
-    notes: tuple[str, ...]
+    extra_cost_range: Interval | None = None
+    verdict: Verdict | None = None
+    evidence: Evidence | None = None
+    notes: tuple[str, ...] = ()
 
     @property
     def basis_text(self) -> str:
@@ -223,20 +223,11 @@ def _rows(sources: Sequence[Row], inputs: CapacityInputs) -> Iterator[CapacityRo
         measured=measured,
         display_unit=first.display_unit,
         users_per_host=per_host,
-        capacity_pct=0.0,
-        extra_hosts_pct=0.0,
-        extra_hosts_interval_pct=None,
-        bound=None,
         hosts=hosts,
         hosts_bound="at_most" if measured.lower_bound and not _is_ratio(first.metric) else None,
-        hosts_range=None,
         extra_hosts=hosts and 0,
         cost=inputs.cost(hosts),
         extra_cost=inputs.cost(hosts and 0),
-        extra_cost_range=None,
-        verdict=None,
-        evidence=None,
-        notes=(),
     )
     yield baseline
     yield from (_against(baseline, source, inputs) for source in sources if source.evidence)

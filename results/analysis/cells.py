@@ -8,6 +8,7 @@ from results.analysis.columns import (
     Flags,
     Floats,
     Ints,
+    greatest,
     group,
     least,
     spans,
@@ -149,7 +150,7 @@ def _settled(generation: Ints, slot: Ints, count: int) -> Ints:
     """Runs of unknown generation join the known ones beside them, if those all agree."""
     known = generation > 0
     oldest = least(slot[known], generation[known], count)
-    newest = -least(slot[known], -generation[known], count)
+    newest = greatest(slot[known], generation[known], count)
     agreed = np.where(oldest == newest, oldest, 0).astype(np.int64)
     return np.where(known, generation, agreed[slot])
 

@@ -78,10 +78,14 @@ def least(groups: Ints, values: NDArray[Any], count: int) -> Floats:
     return result
 
 
-def medians(groups: Ints, values: Floats) -> Floats:
-    """For each row, the upper median of its group."""
+def greatest(groups: Ints, values: NDArray[Any], count: int) -> Floats:
+    return -least(groups, -values, count)
+
+
+def medians(groups: Ints, values: Floats, *, lower: bool = False) -> Floats:
+    """For each row, the upper median of its group, or else the lower."""
     sizes = np.bincount(groups)
-    middles = np.cumsum(sizes) - sizes + sizes // 2
+    middles = np.cumsum(sizes) - sizes + (sizes - lower) // 2
     return values[np.lexsort((values, groups))][middles[groups]]
 
 

@@ -34,12 +34,9 @@ def qualified(answer: Answer, dataset: Dataset, cells: Cells) -> Answer:
     if answer.verdict == "unpaired":
         sentences = (f"There is no verdict yet: {doubt}.", _REMEDY)
         return replace(answer, sentences=sentences, verdict="inconclusive")
-    first, *rest = answer.sentences
-    first = f"{first.removesuffix('.')}; but {doubt} and not counted."
+    answer = answer.with_clause(f"but {doubt} and not counted")
     is_good = answer.verdict in ("unchanged", "better")
-    return replace(
-        answer, sentences=(first, *rest), verdict="inconclusive" if is_good else answer.verdict
-    )
+    return replace(answer, verdict="inconclusive") if is_good else answer
 
 
 def with_check(checks: tuple[Check, ...], pairs: Pairs, where: Filter) -> tuple[Check, ...]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln
 
-from results.analysis.columns import Flags, Floats, Ints, ints, least, spans, sums, tally
+from results.analysis.columns import Flags, Floats, Ints, greatest, ints, least, spans, sums, tally
 from results.analysis.pairs import EXACT, Pairs
 
 _FEWEST_RUNS = 3
@@ -103,7 +103,7 @@ def _newest(pairs: Pairs, runs: _Runs) -> Flags:
     age = np.argsort(np.lexsort((ints(abs(run.id) for run in known), times)))
     order, bad, count = age[pairs.cells.value_run[runs.values]], runs.is_bad, len(runs.n)
     first_bad = least(runs.row[bad], order[bad], count)
-    return first_bad > -least(runs.row[~bad], -order[~bad], count)
+    return first_bad > greatest(runs.row[~bad], order[~bad], count)
 
 
 def _ways(items: Ints, chosen: Ints) -> Floats:

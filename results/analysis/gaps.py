@@ -66,14 +66,9 @@ def with_absent(answer: Answer, losses: Losses, asked: Flags) -> Answer:
     elif not (gap := joined(*lacking_tests(losses, asked))):
         return answer
     had, has = (asked & _has_result(pairs.cells, it) for it in (pairs.baseline, pairs.candidate))
-    first, *rest = answer.sentences
     unsure = answer.verdict != "worse" and (had & ~has).sum() > _FEW_ABSENT * had.sum()
-    return replace(
-        answer,
-        sentences=(f"{first.removesuffix('.')}; {gap}.", *rest),
-        verdict="inconclusive" if unsure else answer.verdict,
-        gap_text=gap,
-    )
+    verdict = "inconclusive" if unsure else answer.verdict
+    return replace(answer.with_clause(gap), verdict=verdict, gap_text=gap)
 
 
 def _systems(losses: Losses, asked: Flags) -> list[Ints]:

@@ -17,7 +17,7 @@ from results.analysis.checks import (
     value_check,
 )
 from results.analysis.claims import joined
-from results.analysis.columns import ABSENT, Flags, Floats, least
+from results.analysis.columns import ABSENT, Flags, Floats, greatest
 from results.analysis.fleets import Fleet
 from results.analysis.formatting import counted
 from results.analysis.history.index import History
@@ -115,7 +115,7 @@ class _Checker:
         losses, tail = self.losses, self.losses.tail
         if tail.any():
             members, tests = losses.groups.member, losses.tests
-            of_test = -least(tests[members], -limits[members], self.pairs.count)[tests]
+            of_test = greatest(tests[members], limits[members], self.pairs.count)[tests]
             widest = longer(np.maximum(of_test, self.limits).clip(max=99)).round(1)
             self.limits = np.where(tail, np.maximum(losses.thresholds, widest), self.limits)
 

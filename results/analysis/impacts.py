@@ -9,7 +9,7 @@ import numpy as np
 
 from results.analysis import claims
 from results.analysis.claims import SPEED, THE_REST, Claim, joined
-from results.analysis.columns import ABSENT, Flags, Floats, Ints
+from results.analysis.columns import ABSENT, Flags, Floats, Ints, split
 from results.analysis.counting import distinct
 from results.analysis.formatting import counted
 from results.analysis.losses import Found, Losses
@@ -70,9 +70,7 @@ class _Reader:
 
     def _by_rollup(self, chosen: Flags) -> dict[int, Ints]:
         rows = np.flatnonzero(chosen & (self.of_row != ABSENT))
-        rows = rows[np.argsort(self.of_row[rows], kind="stable")]
-        found, starts = np.unique(self.of_row[rows], return_index=True)
-        return dict(zip(found.tolist(), np.split(rows, starts[1:]), strict=False))
+        return {int(self.of_row[own[0]]): own for own in split(rows, self.of_row)}
 
     def impact(self, index: int) -> Impact | None:
         if index not in self.judged:
@@ -145,17 +143,14 @@ class _Reader:
         primary = rows[~self.losses.tail[rows]]
         row = _worst(primary if len(primary) else rows, found, self.fault_loss)
         claim = fault_claim(self.losses, row, self.judged[index])
-        aside = "; ".join(filter(None, [claim.aside, self._others(rows)]))
-        return [replace(claim, aside=aside)]
+        if others := distinct(self.losses.tests[rows]) - 1:
+            claim = replace(claim, aside=f"{claim.aside}; also in {counted(others, 'other test')}")
+        return [claim]
 
     def _failures(self, index: int) -> list[Claim]:
         if index not in self.failing:
             return []
         return [failure_claim(self.losses, int(self.failing[index][0]), self.judged[index])]
-
-    def _others(self, rows: Ints) -> str:
-        others = distinct(self.losses.tests[rows]) - 1
-        return f"also in {counted(others, 'other test')}" * bool(others)
 
 
 def _worst(rows: Ints, found: Found, loss: Floats) -> int:

@@ -82,6 +82,12 @@ def _grouped(entries: Iterable[_Entry], key: Callable[[_Entry], K]) -> dict[K, l
     return groups
 
 
+def _levels(entries: Iterable[_Entry]) -> dict[tuple[str, int], float]:
+    """The median value, by state and metric."""
+    groups = _grouped(entries, lambda each: (each.run.state, each.metric.id))
+    return {place: median(each.value for each in own) for place, own in groups.items()}
+
+
 def _added(entries: list[_Entry]) -> Iterator[_Entry]:
     workers = {(each.workload, each.number("log_worker")) for each in entries}
     counts = Counter(workload for workload, worker in workers if worker)
@@ -106,13 +112,8 @@ def _added(entries: list[_Entry]) -> Iterator[_Entry]:
 
 def _jobs(line: list[_Entry]) -> dict[int, int]:
     """By worker, the first of its job, or 0 if there is one job. A job's are numbered in a row."""
-    levels = {
-        worker: {
-            place: median(each.value for each in runs)
-            for place, runs in _grouped(own, lambda each: (each.run.state, each.metric.id)).items()
-        }
-        for worker, own in _grouped(line, lambda each: each.number("log_worker")).items()
-    }
+    by_worker = _grouped(line, lambda each: each.number("log_worker"))
+    levels = {worker: _levels(own) for worker, own in by_worker.items()}
     workers = sorted(levels)
     jobs = {workers[0]: workers[0]}
     for earlier, worker in pairwise(workers):
@@ -149,11 +150,7 @@ def _with_windows(entries: list[_Entry], runs: Iterable[Run]) -> Iterator[_Entry
         else:
             yield entry
     for line in _grouped(latencies, lambda each: (each.line, each.job)).values():
-        means = (each for each in line if each.is_mean)
-        levels = {
-            place: median(each.value for each in own)
-            for place, own in _grouped(means, lambda each: (each.run.state, each.metric.id)).items()
-        }
+        levels = _levels(each for each in line if each.is_mean)
         far = {
             state
             for (state, metric), level in levels.items()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from results.analysis.columns import Flags, Floats, Ints, group, split, sums, tally
+from results.analysis.columns import Flags, Floats, Ints, group, medians, split, sums, tally
 from results.analysis.statistics import FALSE_ALARMS, MAD, PEERS
 
 _OUTLYING = 3.5
@@ -123,22 +123,16 @@ def _hosts(sets: Ints, host: Ints) -> Ints:
     return tally(sets[sample], 0)[sets]
 
 
-def _middles(sets: Ints, values: Floats) -> Floats:
-    """The lower median, which lies in one camp if there are two of a size."""
-    sizes = tally(sets, 0)
-    places = np.cumsum(sizes) - sizes + (sizes - 1) // 2
-    return values[np.lexsort((values, sets))][places[sets]]
-
-
 def _fitted(sets: Ints, parts: Ints, values: Floats) -> tuple[Floats, Floats]:
     """The mean of each one's part, and the variance of its set around those means.
 
     Both leave out the values that stand out.
     """
-    middle, count = _middles(parts, values), tally(sets, 0)
+    # The lower median lies in one camp if there are two of a size.
+    middle, count = medians(parts, values, lower=True), tally(sets, 0)
     sizes = np.abs(values - middle)
     # Among few, the lower median of the distances runs low.
-    reach = _OUTLYING * MAD * _middles(sets, sizes) * (1 + 8 / tally(parts, 0)[parts])
+    reach = _OUTLYING * MAD * medians(sets, sizes, lower=True) * (1 + 8 / tally(parts, 0)[parts])
     # A few hosts may agree by chance. What is usual in the other results then does not stand out.
     kept = sizes <= np.maximum(reach, min(float(np.median(reach)), _WIDEST_USUAL))
     centre = middle + (sums(parts, (values - middle) * kept, 0) / sums(parts, kept, 0))[parts]

@@ -66,7 +66,5 @@ def named_in(answer: Answer, found: Mismatch) -> Answer:
             "If that is the change under test, compare them anyway; if not, run them alike.",
         )
         return replace(answer, sentences=sentences)
-    first, *rest = answer.sentences
     left_out = f"{counted(found.tests, 'test')} {'is' if found.tests == 1 else 'are'} left out"
-    first = f"{first.removesuffix('.')}; {left_out}, as the sides differ in {found.text}."
-    return replace(answer, sentences=(first, *rest))
+    return answer.with_clause(f"{left_out}, as the sides differ in {found.text}")

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Generic, Literal, TypeVar, overload
 
 from results.analysis import formatting
@@ -10,6 +10,7 @@ from results.analysis.columns import finite, finite_range
 from results.analysis.dataset import Metric, System, Workload
 
 Axis = Literal["state", "load", "system", "target"]
+# In the order of the codes in `statistics`: the worst first.
 Verdict = Literal[
     "worse", "changed", "inconclusive", "unchanged", "better", "not_comparable", "unpaired"
 ]
@@ -251,6 +252,11 @@ class Answer:
     @property
     def text(self) -> str:
         return " ".join(self.sentences)
+
+    def with_clause(self, clause: str) -> "Answer":
+        """At the end of its first sentence, which is all that some readers see."""
+        first, *rest = self.sentences
+        return replace(self, sentences=(f"{first.removesuffix('.')}; {clause}.", *rest))
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,6 +21,7 @@ Order = Literal["worst", "display"]
 
 ROUNDING_NOTE = "Rounding of the printed values could explain this change. Record more digits."
 TRIMMED_NOTE = "It holds only without the trimmed runs. Exclude those that were disturbed."
+OTHER_BASE_NOTE = "Each side is an index on a base of its own, so they do not compare."
 LUCK_NOTE = (
     "Most of this noise is from day to day, as peers or other states show, "
     "so more runs on one day will not narrow it."
@@ -171,7 +172,7 @@ def _side_notes(pairs: Pairs, row: int, before: Cell | None, after: Cell | None)
         elif cell.status == "not_tested":
             yield f"The {side} was not tested."
     if pairs.other_base[row]:
-        yield "Each side is an index on a base of its own, so they do not compare."
+        yield OTHER_BASE_NOTE
     elif before and after and pairs.verdict[row] == NOT_COMPARABLE:
         yield f"Tool generations {before.generation} and {after.generation} do not compare."
 

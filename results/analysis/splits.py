@@ -7,7 +7,17 @@ import numpy as np
 
 from results.analysis import claims
 from results.analysis.claims import SPEED, THE_REST, Claim, joined
-from results.analysis.columns import ABSENT, Flags, Floats, Ints, group, least, sums, tally
+from results.analysis.columns import (
+    ABSENT,
+    Flags,
+    Floats,
+    Ints,
+    greatest,
+    group,
+    least,
+    sums,
+    tally,
+)
 from results.analysis.counting import distinct
 from results.analysis.cuts import Cut, Cutter, used
 from results.analysis.formatting import counted
@@ -175,7 +185,7 @@ class Splits:
         fixed = (each.values[rows] + 1 for each in self.losses.traits.settings if each is not swept)
         curves, sample = group(self.losses.groups.of_pair[rows], pairs["metric"][rows], *fixed)
         before, after = (
-            -least(curves, -values[rows], len(sample))
+            greatest(curves, values[rows], len(sample))
             for values in (pairs.value_before, pairs.value_after)
         )
         peak = float(100 * np.expm1(np.log(after / before).mean()))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 from scipy.special import ndtr, stdtrit
@@ -20,15 +20,7 @@ TRIM_FROM = 7
 MOST_RUNS = 100
 SLACK = 1e-9  # So that 100 to 97 is 3 %, whatever the last bit says.
 
-VERDICTS: tuple[Verdict, ...] = (
-    "worse",
-    "changed",
-    "inconclusive",
-    "unchanged",
-    "better",
-    "not_comparable",
-    "unpaired",
-)
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 WORSE, CHANGED, INCONCLUSIVE, UNCHANGED, BETTER, NOT_COMPARABLE, UNPAIRED = range(len(VERDICTS))
 
 

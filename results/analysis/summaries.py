@@ -15,6 +15,7 @@ from results.analysis.columns import (
     Ints,
     finite,
     finite_range,
+    greatest,
     group,
     least,
     spans,
@@ -87,9 +88,7 @@ class Groups:
 
     def only(self, rows: Flags) -> "Groups":
         """The same groups, by the same numbers, of these rows alone."""
-        part = copy(self)
-        part._average(self.eligible & rows)
-        return part
+        return self.of_rows(self.eligible & rows)
 
     def of_rows(self, rows: Flags) -> "Groups":
         """As `only`, but whatever their role."""
@@ -111,7 +110,7 @@ class Groups:
         self.headlines = tally(groups[pairs["role"][members] == HEADLINE], count)
         self.higher = tally(groups[up], count)
         self.first_metric = least(groups, pairs["metric"][members], count)
-        self.last_metric = -least(groups, -pairs["metric"][members], count)
+        self.last_metric = greatest(groups, pairs["metric"][members], count)
         low, high = pairs.rounded_low[members], pairs.rounded_high[members]
         self.shift, self.rounded_low, self.rounded_high = (
             sums(groups, logs, count) / self.size.clip(min=1)
@@ -225,7 +224,7 @@ class Rollups:
             self.verdict[self.divided] = INCONCLUSIVE
         self._higher = sums(parents, groups.higher[kept], count)
         self._first_metric = least(parents, groups.first_metric[kept], count)
-        self._last_metric = -least(parents, -groups.last_metric[kept], count)
+        self._last_metric = greatest(parents, groups.last_metric[kept], count)
 
     def _mean(self, logs: Floats) -> Floats:
         filled = self._filled

@@ -52,6 +52,4 @@ def named_in(answer: Answer, move: str) -> Answer:
     """Beside a loss it would only distract. Beside good news it may be the real story."""
     if not move or answer.verdict not in ("unchanged", "better"):
         return answer
-    first, *rest = answer.sentences
-    sentences = (f"{first.removesuffix('.')}; {move}.", *rest)
-    return replace(answer, sentences=sentences, verdict="changed")
+    return replace(answer.with_clause(move), verdict="changed")

@@ -14,6 +14,7 @@ from results.analysis.combining import remarks
 from results.analysis.formatting import counted, listed, size_text
 from results.analysis.impacts import Impact
 from results.analysis.model import EVERYTHING, Answer, Filter, Verdict
+from results.analysis.rows import OTHER_BASE_NOTE
 from results.analysis.statistics import VERDICTS
 from results.analysis.sweeps.sentence import sentence as about_sweeps
 
@@ -42,8 +43,8 @@ def in_words(
     if baseline and any(side.comparison.pairs for side in sides):
         return _Writer(cells, baseline, sides, capacity).answer(where)
     if any((side.pairs.other_base & side.asked).any() for side in sides):
-        text = "Each side is an index on a base of its own, so they do not compare."
-        return Answer((text, "Compare two states of one side instead."), "not_comparable", "")
+        remedy = "Compare two states of one side instead."
+        return Answer((OTHER_BASE_NOTE, remedy), "not_comparable", "")
     if any(side.comparison.counts["not_comparable"] for side in sides):
         text = "The results come from different generations of a tool, which do not compare."
         return Answer((text, "Run the same version in every state."), "not_comparable", "")

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from results.analysis.cells import Cells
-from results.analysis.claims import joined, quoted
+from results.analysis.claims import joined, of_row, quoted
 from results.analysis.columns import Flags
 from results.analysis.counting import TestCounts
 from results.analysis.fleets import Fleet
@@ -95,11 +95,7 @@ class Story:
         return build_row(self.sides[place].pairs, row)
 
     def describe(self, row: Row) -> str:
-        assert row.baseline
-        assert row.candidate
-        change = row.change_text
-        if row.change_pct is None:
-            change = joined(f"{row.baseline.text} to {row.candidate.text}", row.display_unit)
+        change = of_row(row).values or row.change_text
         return f"{joined(row.title, self.place(row.state, row.load, row.system.name))}: {change}"
 
 
