@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from results.parsers.catalogue import LOOKED_UP, snake_case
 from results.parsers.document import Document
-from results.parsers.errors import NeedsInput, ParseError
+from results.parsers.errors import BadRow, NeedsInput, ParseError
 from results.parsers.model import MetricSpec
 from results.parsers.parser import Tool
 from results.parsers.reading import read
@@ -26,7 +26,6 @@ _WORKLOADS = {
         "write": list(_ANVIL_TESTS),
     }
 }
-_LINE = re.compile(r"^Line (\d+)(?:, column '\w+')?")
 
 
 class GridRow(NamedTuple):
@@ -130,8 +129,8 @@ def results_table(tool: str, states: Sequence[str], rows: Sequence[GridRow]) -> 
         read(Document.from_bytes(data))
     except NeedsInput:
         pass  # Asked once it is stored.
-    except ParseError as error:
-        raise ParseError(_LINE.sub(lambda m: origins[int(m[1]) - 2], str(error))) from None
+    except BadRow as error:
+        raise ParseError(f"{origins[error.line - 2]}: {error.cause}") from None
     return data
 
 
