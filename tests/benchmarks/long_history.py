@@ -2,8 +2,9 @@
 
 import statistics
 
-from results.analysis.history.simulation import METRICS, four_events, simulate
+from results.analysis.history.simulation import METRICS
 from tests.benchmarks import history, stand
+from tests.results.analysis.fleets import four_events, simulate
 
 LEAST_TIMES = 3
 

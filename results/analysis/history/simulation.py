@@ -8,7 +8,6 @@ from datetime import date
 import numpy as np
 
 from results.analysis.columns import Flags, Floats
-from results.analysis.dataset import Dataset, Metric, Run, System, Values
 from results.analysis.history.model import Kind
 
 MODELS = ("R650", "R740", "DL380")
@@ -41,7 +40,6 @@ class Fleet:
     hosts: tuple[str, ...]
     attributes: tuple[dict[str, str], ...]
     months: tuple[date, ...]
-    planted: tuple[Planted, ...]
     values: Floats  # By host, month, run and metric.
     measured: Flags  # By host and month.
 
@@ -60,53 +58,6 @@ class Fleet:
                 labels = [self.hosts[host], states[month], "simulated", name]
                 writer.writerow([*labels, f"{value:.6g}", unit, better, category])
         return out.getvalue()
-
-    def dataset(self) -> Dataset:
-        systems, states = tuple(System(host, host, None) for host in self.hosts), self.states
-        places = np.argwhere(self.measured).repeat(self.values.shape[2], axis=0).tolist()
-        runs = {
-            run: Run(run, systems[host], states[month], "idle", "simulated", "", {}, 0, "", "", "")
-            for run, (host, month) in enumerate(places, 1)
-        }
-        value = self.values[self.measured].ravel()
-        run, metric = np.divmod(np.arange(len(value)), len(METRICS))
-        none = np.zeros(len(value), dtype=np.int8)
-        return Dataset(
-            systems=systems,
-            states=states,
-            baseline=states[0],
-            loads=("idle",),
-            metrics={number: _metric(number) for number in range(len(METRICS))},
-            targets={},
-            workloads={},
-            runs=runs,
-            values=Values(run + 1, metric, none, none, value, np.zeros(len(value)), none),
-            threshold_pct=3.0,
-            attributes=dict(zip(systems, self.attributes, strict=True)),
-            dates=dict(zip(states, self.months, strict=True)),
-            history=len(states) > 3,
-        )
-
-
-def _metric(number: int) -> Metric:
-    name, unit, category, better, _ = METRICS[number]
-    key, tool = name.replace(" ", "_"), "simulated"
-    return Metric(
-        number, tool, tool, key, unit, name, "", better, category, "synthetic", "primary", False
-    )
-
-
-def four_events(seed: int, hosts: int = 40, months: int = 12) -> tuple[Planted, ...]:
-    """Steps on a model, on all and on one host, each in a month of its own, and a drift."""
-    random = np.random.default_rng([seed, 1])
-    first, second, third = random.choice(np.arange(2, months - 1), 3, replace=False).tolist()
-    stepping, drifting = random.choice(MODELS, 2, replace=False).tolist()
-    return (
-        Planted("step", first, "storage", -8, model=stepping),
-        Planted("step", second, "memory", -5),
-        Planted("step", third, "storage", -20, hosts=(int(random.integers(hosts)),)),
-        Planted("drift", 0, "cpu", -7, model=drifting),
-    )
 
 
 def simulate(
@@ -149,7 +100,6 @@ def simulate(
             for number, name in enumerate(model)
         ),
         months=tuple(date(2026 + month // 12, month % 12 + 1, 1) for month in range(months)),
-        planted=planted,
         values=np.exp(sign * logs) * [metric[4] for metric in METRICS],
         measured=measured,
     )

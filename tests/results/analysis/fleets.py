@@ -1,9 +1,69 @@
 """Simulated fleets, scored against what was planted in them."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from results.analysis.history.simulation import Planted, four_events, simulate
+from results.analysis.dataset import Dataset, Metric, Run, System, Values
+from results.analysis.history import simulation
+from results.analysis.history.simulation import METRICS, MODELS, Planted
 from results.analysis.study import Analysis
+
+
+@dataclass(frozen=True, eq=False)
+class Fleet(simulation.Fleet):
+    planted: tuple[Planted, ...]
+
+    def dataset(self):
+        systems, states = tuple(System(host, host, None) for host in self.hosts), self.states
+        places = np.argwhere(self.measured).repeat(self.values.shape[2], axis=0).tolist()
+        runs = {
+            run: Run(run, systems[host], states[month], "idle", "simulated", "", {}, 0, "", "", "")
+            for run, (host, month) in enumerate(places, 1)
+        }
+        value = self.values[self.measured].ravel()
+        run, metric = np.divmod(np.arange(len(value)), len(METRICS))
+        none = np.zeros(len(value), dtype=np.int8)
+        return Dataset(
+            systems=systems,
+            states=states,
+            baseline=states[0],
+            loads=("idle",),
+            metrics={number: _metric(number) for number in range(len(METRICS))},
+            targets={},
+            workloads={},
+            runs=runs,
+            values=Values(run + 1, metric, none, none, value, np.zeros(len(value)), none),
+            threshold_pct=3.0,
+            attributes=dict(zip(systems, self.attributes, strict=True)),
+            dates=dict(zip(states, self.months, strict=True)),
+            history=len(states) > 3,
+        )
+
+
+def _metric(number):
+    name, unit, category, better, _ = METRICS[number]
+    key, tool = name.replace(" ", "_"), "simulated"
+    return Metric(
+        number, tool, tool, key, unit, name, "", better, category, "synthetic", "primary", False
+    )
+
+
+def four_events(seed, hosts=40, months=12):
+    """Steps on a model, on all and on one host, each in a month of its own, and a drift."""
+    random = np.random.default_rng([seed, 1])
+    first, second, third = random.choice(np.arange(2, months - 1), 3, replace=False).tolist()
+    stepping, drifting = random.choice(MODELS, 2, replace=False).tolist()
+    return (
+        Planted("step", first, "storage", -8, model=stepping),
+        Planted("step", second, "memory", -5),
+        Planted("step", third, "storage", -20, hosts=(int(random.integers(hosts)),)),
+        Planted("drift", 0, "cpu", -7, model=drifting),
+    )
+
+
+def simulate(seed, planted=(), **options):
+    return Fleet(**vars(simulation.simulate(seed, planted, **options)), planted=planted)
 
 
 def fleet_of(seed, *, planted, hosts=40, months=12, **options):

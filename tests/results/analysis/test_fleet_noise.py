@@ -5,12 +5,13 @@ from dataclasses import replace
 import pytest
 
 from results.analysis.budgets import Budget
-from results.analysis.history.simulation import Planted, simulate
+from results.analysis.history.simulation import Planted
 from results.analysis.model import AnalysisError
 from results.analysis.study import Analysis
 from results.reports.building import build_report
 from tests.results.analysis import fleets
 from tests.results.analysis.building import Study
+from tests.results.analysis.fleets import simulate
 from tests.results.reports.awkward import BRIEF
 
 MODEL = Planted("step", 1, "storage", -8, model="R650")

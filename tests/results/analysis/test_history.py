@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from results.analysis.history.simulation import Planted, simulate
+from results.analysis.history.simulation import Planted
 from results.analysis.study import Analysis
 from tests.results.analysis import fleets
 from tests.results.analysis.building import SCORE, TIME, Study, metric, system, workload
 from tests.results.analysis.disks import FIO, io
+from tests.results.analysis.fleets import simulate
 
 STORAGE = Planted("step", 6, "storage", -8, model="R650")
 

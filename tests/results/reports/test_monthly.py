@@ -4,13 +4,14 @@ from dataclasses import replace
 import pytest
 
 from results.analysis.dataset import EventKey
-from results.analysis.history.simulation import Planted, simulate
+from results.analysis.history.simulation import Planted
 from results.analysis.study import Analysis
 from results.reports import worker
 from results.reports.brief import Brief
 from results.reports.building import build_report
 from results.reports.forms import FORMS
 from tests.intake import add
+from tests.results.analysis.fleets import simulate
 from tests.results.reports.extracts import squeezed, text_of
 
 PLANTED = (
