@@ -1,6 +1,6 @@
 """What the checks examine, and how they report."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from results.analysis.cells import Cells
 from results.analysis.claims import quoted
 from results.analysis.columns import ABSENT, Ints
-from results.analysis.dataset import Dataset, System
+from results.analysis.dataset import Dataset, Metric, System, Workload
 from results.analysis.formatting import listed, under
 from results.analysis.labels import KEY_MARK
 from results.analysis.model import Finding, Severity
@@ -63,17 +63,24 @@ class Case:
         """Numbers for "the rows of these cells", in one state's comparison or in any."""
         return cells * (len(self.dataset.states) + 1) + state + 1
 
-    def row_marks(self, pairs: Pairs, rows: Ints) -> Ints:
-        return self.marks(pairs.anchor[rows], pairs.sides.candidate)
+    def metric(self, cell: int) -> Metric:
+        return self.cells.labels.metrics[self.cells["metric"][cell]]
 
-    def row_runs(self, pairs: Pairs, rows: Ints) -> Ints:
-        return self.cells.runs_of(np.concatenate([pairs.baseline[rows], pairs.candidate[rows]]))
+    def workload(self, cell: int) -> Workload | None:
+        return self.cells.labels.workloads[self.cells["workload"][cell]]
+
+    def system(self, cell: int) -> System:
+        return self.dataset.systems[self.cells["system"][cell]]
 
     def instance(self, pairs: Pairs, rows: Ints, detail: str, subject: str = "") -> Instance:
         """From rows of one system."""
         system = self.dataset.systems[pairs["system"][rows[0]]]
-        marks, runs = self.row_marks(pairs, rows), self.row_runs(pairs, rows)
+        marks = self.marks(pairs.anchor[rows], pairs.sides.candidate)
+        runs = self.cells.runs_of(np.concatenate([pairs.baseline[rows], pairs.candidate[rows]]))
         return Instance(system, detail, marks, runs, subject)
+
+    def of_cells(self, system: System, cells: Ints, detail: str, subject: str = "") -> Instance:
+        return Instance(system, detail, self.marks(cells), self.cells.runs_of(cells), subject)
 
     def condition(self, state: int, load: int) -> str:
         """Reads as “Post” under I/O load; the load is left out where there is only one."""
@@ -82,20 +89,15 @@ class Case:
 
     def subject(self, cell: int) -> str:
         """A cell's condition, tool, category and target, in words that other data cannot alter."""
-        labels, cells = self.cells.labels, self.cells
-        metric = labels.metrics[cells["metric"][cell]]
+        labels, cells, metric = self.cells.labels, self.cells, self.metric(cell)
         state, load = labels.states[cells["state"][cell]], labels.loads[cells["load"][cell]]
         return ascii(
             (state, load, metric.tool, metric.category, labels.target_ids[cells["target"][cell]])
         )
 
     def cell_name(self, cell: int) -> str:
-        labels, cells = self.cells.labels, self.cells
-        return (
-            f"{labels.metrics[cells['metric'][cell]].label} on "
-            f"{labels.systems[cells['system'][cell]].name} in "
-            f"{self.condition(cells['state'][cell], cells['load'][cell])}"
-        )
+        condition = self.condition(self.cells["state"][cell], self.cells["load"][cell])
+        return f"{self.metric(cell).label} on {self.system(cell).name} in {condition}"
 
     def flag(
         self,
@@ -128,12 +130,12 @@ class Case:
         code: str,
         cause: str,
         instances: Iterable[Instance],
-        message: Callable[[str, str], str],
+        template: str,
         remedy: str,
         *,
         always_apart: bool = False,
     ) -> Iterator[Flagged]:
-        """A finding per system, or one for all of many. `message` takes names and details."""
+        """A finding per system, or one for all of many. `template` takes names and details."""
         by_system: dict[System, list[Instance]] = {}
         for instance in instances:
             by_system.setdefault(instance.system, []).append(instance)
@@ -149,7 +151,8 @@ class Case:
                 for each in batch
             }
             identity = (cause, *sorted(subjects))
-            yield self.flag(code, identity, message(system_names(batch), shown), remedy, batch)
+            message = template.format(system_names(batch), shown)
+            yield self.flag(code, identity, message, remedy, batch)
 
 
 def system_names(instances: Iterable[Instance]) -> str:

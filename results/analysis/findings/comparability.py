@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -42,14 +43,12 @@ def _generations(case: Case, before: int, after: int) -> str:
     first, second = (
         cells.labels.generations[cells["generation"][each]] for each in (before, after)
     )
-    tool = cells.labels.metrics[cells["metric"][before]].tool_name
+    tool = case.metric(before).tool_name
     return f"{tool} {first or 'unknown'} against {second or 'unknown'}"
 
 
 def _workloads(case: Case, before: int, after: int) -> str:
-    first, second = (
-        case.cells.labels.workloads[case.cells["workload"][c]] for c in (before, after)
-    )
+    first, second = case.workload(before), case.workload(after)
     names = " against ".join(quoted(each.label) if each else "none" for each in (first, second))
     settings = conflicts(first, second) if first and second else []
     return f"{names} ({listed(settings)})" if settings else names
@@ -61,7 +60,7 @@ def _targets(case: Case, before: int, after: int) -> str:
 
 
 def _units(case: Case, before: int, after: int) -> str:
-    first, second = (case.cells.labels.metrics[case.cells["metric"][c]] for c in (before, after))
+    first, second = case.metric(before), case.metric(after)
     return f"{first.label} in {first.unit or 'no unit'} against {second.unit or 'no unit'}"
 
 
@@ -84,6 +83,7 @@ _CAUSES = {
 
 
 def check(case: Case) -> Iterator[Flagged]:
+    unlike = partial(case.gathered, "not_comparable")
     explained = [np.zeros(pairs.count, dtype=bool) for pairs in case.by_state]
     for name, cause in _CAUSES.items():
         instances = [
@@ -92,41 +92,36 @@ def check(case: Case) -> Iterator[Flagged]:
             for instance in _near_misses(case, pairs, cause, done)
         ]
         template = f"Results of {{}} were not compared, as their {name} differ: {{}}."
-        yield from case.gathered("not_comparable", name, instances, template.format, cause.remedy)
-    yield from case.gathered(
-        "not_comparable",
+        yield from unlike(name, instances, template, cause.remedy)
+    yield from unlike(
         "hardware",
         [*_fact_changes(case, HARDWARE), *_typed_hardware_changes(case)],
-        "The hardware of {} differs between the sides: {}.".format,
+        "The hardware of {} differs between the sides: {}.",
         "Test both states on the same hardware, or dismiss this if that is the change under test.",
     )
-    yield from case.gathered(
-        "not_comparable",
+    yield from unlike(
         "setup",
         _fact_changes(case, _setup_facts(case)),
-        "The two sides of {} were not tested alike: {}.".format,
+        "The two sides of {} were not tested alike: {}.",
         "If they are different devices, label each upload with its target; else run them alike.",
     )
-    yield from case.gathered(
-        "not_comparable",
+    yield from unlike(
         "rate limits",
         _workload_changes(case, lambda _, first, second: limits_compared(first, second)),
-        "The two sides of {} ran under different rate limits: {}.".format,
+        "The two sides of {} ran under different rate limits: {}.",
         "Run both under the same limit, or dismiss this if that is the change under test.",
     )
     facts = {name for run in case.cells.labels.runs for name in run.facts}
-    yield from case.gathered(
-        "not_comparable",
+    yield from unlike(
         "test versions",
         _fact_changes(case, sorted(name for name in facts if name.endswith(_TEST_VERSIONS))),
-        "The two sides of {} ran versions of a test that may score differently: {}.".format,
+        "The two sides of {} ran versions of a test that may score differently: {}.",
         "Run the same version on both sides.",
     )
-    yield from case.gathered(
-        "not_comparable",
+    yield from unlike(
         "settings",
         _workload_changes(case, _other_settings),
-        "The two sides of {} are compared although they differ in {}.".format,
+        "The two sides of {} are compared although they differ in {}.",
         "Run both with the same settings, or dismiss this if that is the change under test.",
     )
     for pairs, done in zip(case.by_state, explained, strict=True):
@@ -158,9 +153,7 @@ def _near_misses(case: Case, pairs: Pairs, cause: _Cause, explained: Flags) -> I
 
 
 def _distance(case: Case, before: int, after: int) -> int:
-    first, second = (
-        case.cells.labels.workloads[case.cells["workload"][c]] for c in (before, after)
-    )
+    first, second = case.workload(before), case.workload(after)
     return len(differences(first, second)) if first and second else 0
 
 

@@ -22,7 +22,7 @@ def check(case: Case) -> Iterator[Flagged]:
         "against_trend",
         "peers",
         (instance for groups in case.groups for instance in _against_trend(case, groups)),
-        lambda names, details: f"{names} moves the other way from its peers: {details}.",
+        "{} moves the other way from its peers: {}.",
         "Check that its states are not swapped and that it had the same load, then run it again.",
         always_apart=True,
     )
@@ -30,7 +30,7 @@ def check(case: Case) -> Iterator[Flagged]:
         "tools_disagree",
         "tools",
         (instance for pairs in case.by_state for instance in _disagreements(case, pairs)),
-        lambda names, details: f"Tools give clearly different changes on {names}: {details}.",
+        "Tools give clearly different changes on {}: {}.",
         "Run both again with the same settings and several repetitions before trusting either.",
     )
 

@@ -1,7 +1,6 @@
 """identical_results: values that repeat more exactly than measurements do."""
 
 from collections.abc import Iterator
-from itertools import chain
 
 import numpy as np
 from scipy.special import pdtrc
@@ -29,8 +28,8 @@ def check(case: Case) -> Iterator[Flagged]:
     return case.gathered(
         "identical_results",
         "copied",
-        chain(files, cells, runs),
-        lambda names, details: f"Results of {names} look copied: {details}.",
+        [*files, *cells, *runs],
+        "Results of {} look copied: {}.",
         "Check them against the original logs; then relabel or exclude the copy, or run it again.",
         always_apart=True,
     )
@@ -126,16 +125,12 @@ def _copies_in(case: Case, grid: Ints, prints: Ints, step: Floats) -> Iterator[I
         leads = [grid[line, equal[0]] for line, equal in [(first, found[0][1]), *found]]
         names = [case.condition(cells["state"][cell], cells["load"][cell]) for cell in leads]
         involved = np.concatenate([grid[[first, line]][:, equal].ravel() for line, equal in found])
-        metric = cells.labels.metrics[cells["metric"][leads[0]]]
+        metric = case.metric(leads[0])
         category = "" if metric.category == "other" else f"{CATEGORY_WORDS[metric.category]} "
         count = min(len(equal) for _, equal in found)
-        yield Instance(
-            cells.labels.systems[cells["system"][leads[0]]],
-            f"{count:,} {metric.tool_name} {category}values are the same in {listed(names)}",
-            case.marks(involved),
-            cells.runs_of(involved),
-            " ".join(sorted(map(case.subject, leads))),
-        )
+        detail = f"{count:,} {metric.tool_name} {category}values are the same in {listed(names)}"
+        subject = " ".join(sorted(map(case.subject, leads)))
+        yield case.of_cells(case.system(leads[0]), involved, detail, subject)
 
 
 def _suspicious(cells: Cells, shared: Ints, equal: Ints, step: Floats) -> bool:

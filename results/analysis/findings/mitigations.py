@@ -29,21 +29,21 @@ def check(case: Case) -> Iterator[Flagged]:
         "mitigation_unchanged",
         "disputed",
         _disputed(case, recorded),
-        "The recorded mitigations of {} contradict each other: {}.".format,
+        "The recorded mitigations of {} contradict each other: {}.",
         "Under Uploads > Set mitigations, say which holds, or relabel the file that is misplaced.",
     )
     yield from case.gathered(
         "mitigation_unchanged",
         "same",
         _unchanged(case, recorded),
-        "The recorded mitigations of {} are the same on both sides: {}.".format,
+        "The recorded mitigations of {} are the same on both sides: {}.",
         "Check that patch, microcode and settings took effect after a restart; then test again.",
     )
     yield from case.gathered(
         "mitigation_unchanged",
         "guest",
         _unprotected_guests(case, recorded),
-        "The host is protected but not {}: {}.".format,
+        "The host is protected but not {}: {}.",
         "Patch the guest, and power it off and on so that it sees the new CPU features.",
     )
 
@@ -52,7 +52,7 @@ def _instance(case: Case, system: System, state: str, detail: str) -> Instance:
     cells, dataset = case.cells, case.dataset
     chosen = np.flatnonzero(cells["system"] == dataset.systems.index(system))
     chosen = chosen[cells["state"][chosen] == dataset.states.index(state)]
-    return Instance(system, detail, case.marks(chosen), cells.runs_of(chosen))
+    return case.of_cells(system, chosen, detail)
 
 
 def _disputed(case: Case, recorded: _Recorded) -> Iterator[Instance]:

@@ -62,19 +62,6 @@ def _outliers(cells: Cells, judged: Flags) -> tuple[Ints, Floats]:
     return extreme[far][worst_first], (middle[chosen] * np.exp(rest))[far][worst_first]
 
 
-def _instances(case: Case, chosen: Ints) -> list[Instance]:
-    cells = case.cells
-    return [
-        Instance(
-            case.dataset.systems[cells["system"][part[0]]],
-            "",
-            case.marks(part),
-            cells.runs_of(part),
-        )
-        for part in split(chosen, cells["system"])
-    ]
-
-
 def _outlier_finding(case: Case, values: Ints, centres: Floats) -> Flagged:
     cells, labels = case.cells, case.cells.labels
     instances = [
@@ -87,7 +74,7 @@ def _outlier_finding(case: Case, values: Ints, centres: Floats) -> Flagged:
         for part in split(values, cells.value_run)
     ]
     cell, worst = cells.value_cell[values[0]], labels.runs[cells.value_run[values[0]]]
-    unit = labels.metrics[cells["metric"][cell]].unit
+    unit = case.metric(cell).unit
     runs = [labels.runs[instance.runs[0]] for instance in instances]
     return case.flag(
         "outlier_run",
@@ -114,8 +101,8 @@ def _noisy(case: Case, judged: Flags) -> Iterator[Flagged]:
     common = tally(block[wide], len(blocks)) >= NOISY_SHARE * tally(block, len(blocks))
     noisy = chosen[wide & (common[block] | (spread[chosen] > 2.5 * limit))]
     for part in split(noisy, cells["tool"]):
-        worst, instances = part[spread[part].argmax()], _instances(case, part)
-        metric = cells.labels.metrics[cells["metric"][worst]]
+        worst = part[spread[part].argmax()]
+        metric = case.metric(worst)
         results = counted(len(part), f"{metric.tool_name} result")
         yield case.flag(
             "noisy",
@@ -123,7 +110,7 @@ def _noisy(case: Case, judged: Flags) -> Iterator[Flagged]:
             f"Runs vary by more than {limit:g} % in {results}, "
             f"most for {case.cell_name(worst)} (±{size_text(spread[worst])}).",
             "Stop other work on the machine, let it warm up, and make the runs longer or more.",
-            instances,
+            [case.of_cells(case.system(own[0]), own, "") for own in split(part, cells["system"])],
         )
 
 
