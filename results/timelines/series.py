@@ -1,6 +1,6 @@
 """A study's series, chosen by a URL's parameters."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -11,6 +11,7 @@ from django.http import QueryDict
 
 from benchsite.base.names import key_of
 from benchsite.base.snapshots import snapshot
+from results.analysis.dataset import NONE
 from results.analysis.labels import KEY_MARK
 from results.analysis.model import AnalysisError
 from results.analysis.timelines.logs import Log, chosen
@@ -66,7 +67,7 @@ def timeline_of(study: Study, query: QueryDict, most: int = MOST_POINTS) -> Time
 
 def choose_logs(study: Study, series: QuerySet[Series], query: QueryDict) -> Choice:
     """Each parameter may repeat, and takes a name in any letter case, a key or an id."""
-    found = [(log, _places(log, ids)) for log, ids in _logs(study, series)]
+    found = [(log, _places(log)) for log in _logs(study, series)]
     options: dict[str, dict[str, str]] = {
         name: dict(places[name] for _, places in found)
         for name in ("state", "load", "target", "workload")
@@ -133,53 +134,55 @@ def _view(query: QueryDict) -> View:
     return View(**given)
 
 
-def _logs(study: Study, series: QuerySet[Series]) -> Iterator[tuple[Log, tuple[int, int]]]:
-    """In display order, each with its target's and workload's id. States vary fastest."""
-    systems = systems_of(study)
-    workloads = {pk: each.label for pk, each in workloads_of(study).items()}
-    places = {pk: place for place, pk in enumerate(workloads, 1)}
+def _logs(study: Study, series: QuerySet[Series]) -> list[Log]:
+    """In display order. States vary fastest."""
+    systems, workloads = systems_of(study), workloads_of(study)
     rows = series.values_list(
         "id", "run", "run__upload__filename", "run__host", "run__guest",
         "run__condition__state__name", "run__condition__load__name", "target", "target__name",
-        "workload", "start", "utc_offset_minutes", "points",
+        "workload", "start", "utc_offset_minutes", "points", named=True,
     )  # fmt: skip
-    order = {ids: place for place, ids in enumerate(systems)}
+    logs = [
+        Log(
+            id=row.id,
+            run_id=row.run,
+            filename=row.run__upload__filename,
+            system=systems[row.run__host, row.run__guest],
+            state=row.run__condition__state__name,
+            load=row.run__condition__load__name,
+            target=row.target__name,
+            workload=workloads[row.workload].label if row.workload in workloads else None,
+            target_id=row.target or NONE,
+            workload_id=row.workload or NONE,
+            start=row.start.replace(tzinfo=None) if row.start else None,
+            utc_offset_minutes=row.utc_offset_minutes,
+            points=row.points,
+        )
+        for row in rows
+    ]
+    places = {pk: place for place, pk in enumerate(workloads, 1)}
+    order = {system: place for place, system in enumerate(systems.values())}
     baseline, states = str(baseline_of(study).state), study.states.all()
     rank = {state.name: (state.name != baseline, place) for place, state in enumerate(states)}
     # Twin hosts have one state each, and then too the baseline comes first.
-    has_baseline = {row[3:5] for row in rows if row[5] == baseline}
+    has_baseline = {log.system for log in logs if log.state == baseline}
 
-    def place(row: tuple[Any, ...]) -> tuple[Any, ...]:
-        system = row[3:5] not in has_baseline, order[row[3:5]]
-        return row[7] or 0, places.get(row[9], 0), system, row[6], rank[row[5]], row[1]
+    def place(log: Log) -> tuple[Any, ...]:
+        test = log.target_id, places.get(log.workload_id, 0)
+        system = log.system not in has_baseline, order[log.system]
+        return test, system, log.load, rank[log.state], log.run_id
 
-    for row in sorted(rows, key=place):
-        pk, run, filename, host, guest, state, load, target_id, target, workload_id = row[:10]
-        start, offset, points = row[10:]
-        log = Log(
-            id=pk,
-            run_id=run,
-            filename=filename,
-            system=systems[host, guest],
-            state=state,
-            load=load,
-            target=target,
-            workload=workloads.get(workload_id),
-            start=start.replace(tzinfo=None) if start else None,
-            utc_offset_minutes=offset,
-            points=points,
-        )
-        yield log, (target_id or 0, workload_id or 0)
+    return sorted(logs, key=place)
 
 
-def _places(log: Log, ids: tuple[int, int]) -> dict[str, tuple[str, str]]:
+def _places(log: Log) -> dict[str, tuple[str, str]]:
     """By parameter, the value that selects the log, and its label."""
     return {
         "system": (log.system.key, log.system.name),
         "state": (log.state, log.state),
         "load": (log.load, log.load),
-        "target": (f"{KEY_MARK}{ids[0]}", log.target or "The whole system"),
-        "workload": (f"{KEY_MARK}{ids[1]}", log.workload or "None"),
+        "target": (f"{KEY_MARK}{log.target_id}", log.target or "The whole system"),
+        "workload": (f"{KEY_MARK}{log.workload_id}", log.workload or "None"),
     }
 
 

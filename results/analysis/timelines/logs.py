@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from results.analysis.dataset import System
+from results.analysis.dataset import NONE, System
 
 MOST_TRACES = 12
 MOST_SAMPLES = 30_000_000
@@ -23,6 +23,8 @@ class Log:
     load: str
     target: str | None
     workload: str | None
+    target_id: int = NONE
+    workload_id: int = NONE
     start: datetime | None  # The file's clock reading.
     utc_offset_minutes: int | None
     points: int
@@ -39,7 +41,7 @@ class Named:
     group: int  # Repetitions share it, and so share a colour.
 
 
-def chosen(logs: Sequence[Log], most: int = MOST_TRACES) -> list[Named]:
+def chosen(logs: Sequence[Log]) -> list[Named]:
     """Of logs in display order, those that fit. Every cell gets one before any gets a second."""
     runs: Counter[tuple[str | None, ...]] = Counter()
     numbers = []
@@ -48,7 +50,7 @@ def chosen(logs: Sequence[Log], most: int = MOST_TRACES) -> list[Named]:
         numbers.append(runs[log.cell])
     places: list[int] = []
     samples = 0
-    for place in sorted(range(len(logs)), key=numbers.__getitem__)[:most]:
+    for place in sorted(range(len(logs)), key=numbers.__getitem__)[:MOST_TRACES]:
         samples += logs[place].points
         if samples <= MOST_SAMPLES or len(places) < 2:
             places.append(place)

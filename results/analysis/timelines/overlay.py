@@ -62,12 +62,9 @@ class View:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Trace:
+class Trace(Named):
     """Its figures are of the raw samples in the range, whatever is drawn."""
 
-    log: Log
-    name: str
-    group: int
     line: Line
     span: tuple[float, float]  # Its first and last sample, on the view's axis.
     is_snapshot: bool

@@ -9,7 +9,7 @@ import numpy as np
 
 from results.analysis.columns import Floats
 from results.analysis.formatting import NOTHING, value_text
-from results.analysis.timelines.logs import Log, Named
+from results.analysis.timelines.logs import Named
 from results.analysis.timelines.samples import Line, Samples, line_of
 
 
@@ -19,12 +19,9 @@ class Mark(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Ramp:
+class Ramp(Named):
     """One test. Times are in seconds, and all but `reported` are Benchsite's estimates."""
 
-    log: Log
-    name: str
-    group: int
     response: Line  # The mean at each number of sessions.
     index_average: Line  # The highest at each, which is what crosses the threshold.
     baseline: Mark | None

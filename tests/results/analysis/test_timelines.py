@@ -116,9 +116,10 @@ def test_a_large_snapshot_keeps_its_spread_and_covers_no_window():
 
 def test_every_cell_is_drawn_before_any_repetition_and_names_tell_them_apart():
     logs = [log("Pre")] * 20 + [log("Post", "B")]
-    named = chosen(logs, most=3)
-    assert [each.name for each in named] == ["Pre · A · run 1", "Pre · A · run 2", "Post · B"]
-    assert [each.group for each in named] == [0, 0, 1]
+    named = chosen(logs)
+    repetitions = [f"Pre · A · run {number}" for number in range(1, 12)]
+    assert [each.name for each in named] == [*repetitions, "Post · B"]
+    assert [each.group for each in named] == [0] * 11 + [1]
     assert len(chosen([log(points=20_000_000)] * 5)) == 2
 
 
