@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from results.studies.state_names import Side
 from results.uploads.suggestions.pieces import plain
 from results.uploads.suggestions.words import KINDS, PLAIN_STATE, side_of
 
@@ -49,12 +48,9 @@ class Known:
         hosts = [host for host, name in self.guests if name == guest]
         return hosts[0] if len(hosts) == 1 else ""
 
-    def state_for(self, side: Side | None) -> str:
-        """So that "before.log" joins a study's Pre."""
-        states = [name for name in self.names.get("state", ()) if side_of(name) == side]
-        return states[0] if len(states) == 1 and PLAIN_STATE.fullmatch(plain(states[0])) else ""
-
     def same_state_as(self, name: str) -> str:
-        """The study's own word for a plain before or after that it does not have."""
-        is_new = PLAIN_STATE.fullmatch(plain(name)) and not self.name("state", plain(name))
-        return self.state_for(side_of(name)) if is_new else ""
+        """The study's own word for a plain before or after, so that "before.log" joins its Pre."""
+        if not PLAIN_STATE.fullmatch(plain(name)) or self.name("state", plain(name)):
+            return ""
+        states = [each for each in self.names.get("state", ()) if side_of(each) == side_of(name)]
+        return states[0] if len(states) == 1 and PLAIN_STATE.fullmatch(plain(states[0])) else ""

@@ -102,7 +102,7 @@ class Roles:
             return
         labels = [p for p in self._open() if not (self._neighbour(p) and self._may_count(p))]
         free = [p for p in self.parts if p not in self.of or p.sort == "time"]
-        state, self.evident = find_state(labels, free, self.files, self.known)
+        state, self.evident = find_state(labels, free, self.files, self.claims)
         if state:
             self.of[state] = "state"
 

@@ -64,22 +64,24 @@ def is_load(part: Part) -> bool:
 
 
 def find_state(
-    labels: Sequence[Part], parts: Sequence[Part], files: Sequence[Candidate], known: Known
+    labels: Sequence[Part],
+    parts: Sequence[Part],
+    files: Sequence[Candidate],
+    claims: dict[Part, Claim],
 ) -> Found:
     """`labels` are the varying parts that are neither workload nor repetition."""
-    claims = {part: claim_of(part, known, files) for part in parts}
     ranked = sorted(labels, key=lambda part: (-claims[part], part.level.place == "archive"))
     best = claims[ranked[0]] if ranked else Claim.KNOWN_AS_OTHER
     if best >= Claim.VERSIONS:
         return Found(ranked[0], _has_no_rival(ranked, claims))
-    are_systems = all(claims[part] <= Claim.TESTS_OR_LOADS for part in labels)
+    are_systems = best <= Claim.TESTS_OR_LOADS
     if all(file.given.get("state") for file in files):
         return Found(None, evident=True)
     same = [part for part in parts[::-1] if not part.varies and part.sort == "word"]
     for part in same:
         if claims[part] >= Claim.ONE_SIDE and not _names_the_comparison(part):
             return Found(part, evident=are_systems or claims[part] == Claim.KNOWN)
-    if dates := _dates(labels, parts, claims, len(files)):
+    if dates := _dates(labels, parts, best, len(files)):
         return Found(dates, evident=are_systems)
     if best > Claim.MACHINES:
         return Found(ranked[0], _has_no_rival(ranked, claims))
@@ -114,18 +116,15 @@ def _could_name(part: Part) -> bool:
     return not part.values[0].isdecimal() and not _names_the_comparison(part)
 
 
-def _dates(
-    labels: Sequence[Part], parts: Sequence[Part], claims: dict[Part, Claim], count: int
-) -> Part | None:
+def _dates(labels: Sequence[Part], parts: Sequence[Part], best: Claim, count: int) -> Part | None:
     """Days on which the same things were measured, unless they only number the runs."""
-    best = max((claims[part] for part in labels), default=Claim.KNOWN_AS_OTHER)
     has_runs = any(part.sort == "run" and part.varies for part in parts)
     for part in parts:
         if not part.spans_days or decides(rows_of(labels, count), part.days):
             continue
         is_crossed = not labels or not decides(part.days, rows_of(labels, count))
         is_deliberate = has_runs or part.level.place != "name"
-        if is_crossed and (best <= Claim.TESTS_OR_LOADS or (is_deliberate and best <= Claim.NONE)):
+        if is_crossed and best <= (Claim.NONE if is_deliberate else Claim.TESTS_OR_LOADS):
             return part
     return None
 
