@@ -22,7 +22,7 @@ def metric_update(*, metric: Metric, actor: User, **fields: Any) -> None:
         if metric.label != label:
             check_label(metric)
         metric.save()
-        keep_windows_in_step(metric)
+        _keep_windows_in_step(metric)
         changes = ", ".join(f"{name}: {value}" for name, value in fields.items())
         record(metric.study, actor, "changed", f"the metric {metric} ({changes})")
 
@@ -37,8 +37,7 @@ def check_label(metric: Metric) -> None:
         raise Refusal(message, code="name_taken", status=409)
 
 
-def keep_windows_in_step(metric: Metric) -> None:
-    """After a person's edit of any metric, inside its transaction."""
+def _keep_windows_in_step(metric: Metric) -> None:
     own = Window.objects.filter(metric=metric).first()
     if own and any(getattr(metric, name) != held for name, held in inherited(own.source).items()):
         raise Refusal(

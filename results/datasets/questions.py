@@ -1,6 +1,7 @@
 """From a URL's parameters to what analysis is asked."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import fields
 from typing import Any, NamedTuple, cast, get_args
 
 from benchsite.base.names import key_of
@@ -59,22 +60,10 @@ def question_for(dataset: Dataset, query: Mapping[str, Any]) -> Question:
     def spelled(parameter: str, kind: str) -> Any:
         given = query.get(parameter) or None
         if given and kind == "system":
-            return system_key_in(dataset, given)
+            return _system_key(dataset, twins, given)
         return given and spellings.get(kind, {}).get(key_of(given), given)
 
-    names = [
-        *spellings,
-        "system",
-        "attribute",
-        "tool",
-        "category",
-        "kind",
-        "role",
-        "metric",
-        "search",
-        "verdict",
-    ]
-    where = Filter(**{name: spelled(name, name) for name in names})
+    where = Filter(**{each.name: spelled(each.name, each.name) for each in fields(Filter)})
     for name in attributes.wanted_in(where.attribute):
         attributes.named(dataset, name)
     return Question(spelled("baseline", axis), spelled("candidate", axis), where, cast(Axis, axis))
@@ -84,9 +73,8 @@ def twins_by_machine(dataset: Dataset) -> dict[System, System]:
     return {machine: twin for twin in dataset.twins for machine in dataset.machines_of(twin)}
 
 
-def system_key_in(dataset: Dataset, given: str) -> str:
+def _system_key(dataset: Dataset, twins: Mapping[System, System], given: str) -> str:
     """A machine leads to its twins, and a total also goes by its bare name."""
-    twins = twins_by_machine(dataset)
     key = key_named([*twins, *dataset.systems], given)
     others = {key_of(each.host): each.key for each in dataset.totals}
     others |= {machine.key: twin.key for machine, twin in twins.items()}

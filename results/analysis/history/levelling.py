@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from results.analysis.columns import Flags, Floats, group, least, split
+from results.analysis.columns import Flags, Floats, group, least, numbered, split
 from results.analysis.dataset import Dataset, Run, System, Values
 from results.analysis.history.index import History
 from results.analysis.history.levels import Key, Result
@@ -59,9 +59,7 @@ def _newest_earlier(known: History) -> Iterator[Run]:
     """Of each system, load and tool that ran in either of the last two states."""
     labels, (previous, candidate) = known.cells.labels, known.places[-2:]
     at, state = labels.of_run, labels.of_run["state"]
-    tools: dict[str, int] = {}
-    tool = np.array([tools.setdefault(run.tool, len(tools)) for run in labels.runs])
-    test, sample = group(at["system"], at["load"], tool)
+    test, sample = group(at["system"], at["load"], numbered(run.tool for run in labels.runs))
     earlier = state <= previous
     newest = -least(test[earlier], -state[earlier], len(sample))
     wanted = np.isin(test, test[(state == previous) | (state == candidate)])

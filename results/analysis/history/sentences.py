@@ -19,15 +19,17 @@ from results.analysis.model import Answer, Verdict, turned
 
 _MOST_SENTENCES = 4
 _PLAIN = ("model", "family", "cpu")  # Their values read well before "hosts".
-_SUBJECTS = CATEGORY_WORDS | {"other": "performance", "utilization": "utilization"}
+_SUBJECTS = CATEGORY_WORDS | {"other": "performance"}
 
 
 def systems_text(systems: Sequence[System]) -> str:
     """As in "13 hosts", or "52 guests"."""
+    return counted(len(systems), _noun(systems))
+
+
+def _noun(systems: Sequence[System]) -> str:
     guests = {bool(system.guest) for system in systems}
-    return counted(
-        len(systems), "system" if len(guests) > 1 else "guest" if any(guests) else "host"
-    )
+    return "system" if len(guests) > 1 else "guest" if any(guests) else "host"
 
 
 def scope_text(dataset: Dataset, scope: Scope, systems: Sequence[System]) -> str:
@@ -35,13 +37,14 @@ def scope_text(dataset: Dataset, scope: Scope, systems: Sequence[System]) -> str
         return systems[0].name
     if scope.host:
         return f"{scope.host} and its {counted(sum(bool(each.guest) for each in systems), 'guest')}"
-    count, noun = systems_text(systems).split()
+    count, noun = f"{len(systems):,}", f"{_noun(systems)}s"
     if not scope.named:
         names = listed([system.name for system in systems])
         return f"{count} of {systems_text(dataset.systems)} ({names})"
     if not scope.attributes:
         everyone = len(systems) == len(dataset.systems)
-        return f"{'both' if count == '2' else f'all {count}'} {noun}{' tested' * (not everyone)}"
+        how_many = "both" if len(systems) == 2 else f"all {count}"
+        return f"{how_many} {noun}{' tested' * (not everyone)}"
     plain = [value for name, value in scope.attributes.items() if name in _PLAIN]
     others = [
         f"at {value}" if name == "site" else f"with {name} {value}"
@@ -97,9 +100,8 @@ def _subjects(part: Part) -> list[str]:
 
 
 def _change(part: Part) -> str:
-    if (
-        part.less_is_better and not part.side
-    ):  # A time keeps its own sign, as it has in every table.
+    # A time keeps its own sign, as it has in every table.
+    if part.less_is_better and not part.side:
         rise = turned(part.performance_pct)
         if times := times_text(1 + rise / 100):
             return f"{times} as high"

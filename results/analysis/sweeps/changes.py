@@ -113,26 +113,19 @@ class SweepChange:
         others = [each for each in found if each.state not in sides]
         return [*ours, *others[min(len(ours) - MOST_CURVES, -1) :]][:MOST_CURVES]
 
-    @property
+    @cached_property
     def ends(self) -> list[Claim]:
         """The peak and the lightest load, unless too few points compare."""
-        return [self.peak, self.lightest] if self.peak and self.lightest else []
+        if len(self.xs) < LEAST_POINTS:
+            return []
+        return [self._peak(), self._at(0, "the lightest load")]
 
     @cached_property
     def rows(self) -> dict[int, Row]:
         return {x: self._row(place) for place, x in enumerate(self.xs)}
 
-    @cached_property
-    def lightest(self) -> Claim | None:
-        if len(self.xs) < LEAST_POINTS:
-            return None
-        return self._at(0, "the lightest load")
-
-    @cached_property
-    def peak(self) -> Claim | None:
+    def _peak(self) -> Claim:
         """Each side's best point. Where that says nothing, the heaviest load that both have."""
-        if len(self.xs) < LEAST_POINTS:
-            return None
         pairs, rows, way = self.pairs, self._rows, -1 if self.metric.better == "lower" else 1
         before, after = (way * side[rows] for side in (pairs.value_before, pairs.value_after))
         first, second = int(before.argmax()), int(after.argmax())

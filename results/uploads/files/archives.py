@@ -83,14 +83,6 @@ def is_archive(document: Document) -> bool:
     return names.isdisjoint(_OFFICE_PARTS) and not any(owned)
 
 
-def member_paths(document: Document, limits: ArchiveLimits) -> list[str]:
-    """The limits refuse here, before anything is unpacked."""
-    paths = [member.path for member in entries(document, limits)]
-    if not paths:
-        raise ParseError("The archive holds no files. Pack the folder with the logs again.")
-    return paths
-
-
 def entries(document: Document, limits: ArchiveLimits) -> Iterator[Entry]:
     files = size = 0
     with _refusing_damage(), document.open() as stream:

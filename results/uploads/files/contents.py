@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from results.parsers.document import Document
-from results.parsers.errors import NeedsInput
+from results.parsers.errors import NeedsInput, ParseError
 from results.parsers.reading import Reading, read
-from results.uploads.files.archives import ArchiveLimits, is_archive, member_paths
+from results.uploads.files.archives import ArchiveLimits, entries, is_archive
 from results.uploads.files.saved_mappings import saved_mapping_for
 
 
@@ -18,7 +18,10 @@ class SavedMappingReading(Reading):
 def read_or_list(document: Document, limits: ArchiveLimits) -> Reading | list[str]:
     """A file's results, or an archive's paths."""
     if is_archive(document):
-        return member_paths(document, limits)
+        # The limits refuse here, before anything is unpacked.
+        if paths := [member.path for member in entries(document, limits)]:
+            return paths
+        raise ParseError("The archive holds no files. Pack the folder with the logs again.")
     try:
         return read(document)
     except NeedsInput as error:

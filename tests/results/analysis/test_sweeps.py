@@ -44,14 +44,14 @@ def test_a_peak_that_moves_has_the_interval_of_its_two_cells():
     def runs(*values):
         return [[value * 0.99, value, value * 1.01] for value in values]
 
-    peak = change_of(swept(runs(1, 4, 8, 10), runs(1, 4, 9, 7))).peak
+    peak, _ = change_of(swept(runs(1, 4, 8, 10), runs(1, 4, 9, 7))).ends
     assert (peak.verdict, peak.pct) == ("worse", pytest.approx(-10))
     assert peak.interval_pct == pytest.approx((-12.02, -7.94), abs=0.01)
 
 
 def test_a_peak_that_one_side_never_reached_is_not_compared():
     change = change_of(swept([100, 400, 900, 2000], [100, 400, 900, None]))
-    assert (change.peak.where, change.peak.verdict) == ("at queue depth 16", "unchanged")
+    assert (change.ends[0].where, change.ends[0].verdict) == ("at queue depth 16", "unchanged")
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_only_settled_changes_cross(after, crossings):
     ("before", "where"), [([40, 10, 8, 9], "at best"), ([1, 2, 4, 8], "at the heaviest load")]
 )
 def test_a_time_has_a_best_point_only_if_load_shortens_it(before, where):
-    peak = change_of(swept(before, [2 * it for it in before], what=TIME)).peak
+    peak, _ = change_of(swept(before, [2 * it for it in before], what=TIME)).ends
     assert (peak.where, peak.pct, peak.performance_pct) == (where, 100, -50)
 
 
