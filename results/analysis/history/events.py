@@ -91,14 +91,15 @@ def _parts(found: list[Found]) -> Iterator[Part]:
             if own := [move for move in moves if bool(move.results) == alone]:
                 shift, half = np.mean([(each.cause.shift, each.cause.half) for each in own], axis=0)
                 low, pct, high = (100 * np.expm1([shift - half, shift, shift + half])).tolist()
-                names = tuple(dict.fromkeys(name for each in own for name in each.results))
-                results = [result for result in category.results if result.name in names]
+                moved = dict.fromkeys(result for each in own for result in each.results)
+                results = [result for result in category.results if result in moved]
                 side = results[0].side if results else ""
                 whole = [each for each in category.results if each.averaged and each.side == side]
                 yield Part(
                     category=category.name,
                     load=category.load,
-                    results=names,
+                    results=tuple(dict.fromkeys(result.name for result in moved)),
+                    identities=frozenset(result.identity for result in moved),
                     side=side if results == whole else "",
                     less_is_better=alone and all(each.less_is_better for each in results),
                     performance_pct=pct,
@@ -130,7 +131,7 @@ def _with_ends(events: list[Event], threshold: float) -> list[Event]:
 
 def _shift_of(event: Event, like: Part) -> float:
     for part in event.parts:
-        covers = not part.results or (like.results and set(like.results) <= set(part.results))
+        covers = not part.results or (like.results and like.identities <= part.identities)
         if (part.category, part.load) == (like.category, like.load) and covers:
             return _shift(part.performance_pct)
     return 0.0

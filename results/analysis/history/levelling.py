@@ -134,7 +134,7 @@ def _flags(history: History, systems: Iterable[System]) -> Flags:
 def _results_of(known: History, event: Event) -> Iterator[tuple[Part, Result, Course]]:
     for category, result, course in known.results():
         for part in event.parts:
-            covered = not part.results or result.name in part.results
+            covered = not part.results or result.identity in part.identities
             if covered and (part.category, part.load) == (category.name, category.load):
                 yield part, result, course
                 break

@@ -11,6 +11,7 @@ from results.analysis.matching import by_settings
 from results.analysis.tails import rank_of, tail_name, tail_threshold
 
 Key = tuple[int, int, int]  # The places of a load, a workload and a metric.
+Identity = tuple[int, int]  # The places of the workload and metric that a result began with.
 _SIDES = {"read": "reads", "write": "writes"}
 _KEY = ("load", "workload", "metric")
 _TEST = ("system", "load", "tool", "target")
@@ -27,7 +28,8 @@ class Levels:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Result:
-    name: str
+    name: str  # Two tools may use the same.
+    identity: Identity
     levels: Levels
     threshold_pct: float
     averaged: bool  # A tail is judged beside the average.
@@ -117,7 +119,9 @@ class _Lines:
         threshold = cells.threshold if averaged else wide
         less_is_better = bool(cells["direction"][cell] < 0)
         side = _SIDES.get(metric.key.partition("_")[0], "") if workload else ""
-        return Result(name, self._levels(lines), threshold, averaged, less_is_better, side, keys)
+        identity = int(cells["workload"][cell]), int(cells["metric"][cell])
+        levels = self._levels(lines)
+        return Result(name, identity, levels, threshold, averaged, less_is_better, side, keys)
 
     def _levels(self, lines: Ints) -> Levels:
         systems, count = self.cells["system"][self.first[lines]], len(self.cells.labels.systems)

@@ -7,6 +7,7 @@ from typing import Literal
 from results.analysis import formatting
 from results.analysis.dataset import EventKey, System
 from results.analysis.facts import FactDifference
+from results.analysis.history.levels import Identity
 from results.analysis.model import Interval
 from results.analysis.rows import digest
 
@@ -20,6 +21,7 @@ class Part:
     category: str
     load: str
     results: tuple[str, ...]  # Those that moved, where the rest of the category did not.
+    identities: frozenset[Identity]  # Of those, since names may repeat.
     less_is_better: bool = False  # Of all those results.
     side: str = ""  # "reads" or "writes", if they are all of those.
     performance_pct: float

@@ -33,7 +33,7 @@ class Move:
     passing: bool = False  # The next state was as before.
     ramp: int = 0
     odd: int | None = None  # The state that stands out, if that is how it was found.
-    results: tuple[str, ...] = ()
+    results: tuple[Result, ...] = ()
 
     def overlaps(self, other: "Move") -> bool:
         drifts = (self.kind == "drift", other.kind == "drift")
@@ -219,7 +219,7 @@ class CategoryCourse:
 
     def moves(self) -> list[Move]:
         single = [
-            (result, replace(move, results=(result.name,)))
+            (result, replace(move, results=(result,)))
             for result, course in self.results.items()
             for move in course.moves()
         ]

@@ -259,3 +259,22 @@ def test_a_guests_event_sees_its_hosts_facts():
     facts = {(system("x"), f"b{n}"): {"bios": "2" if n > 3 else "1"} for n in range(8)}
     (event,) = history_of(study, system_facts=facts).history().events
     assert [fact.name for fact in event.facts] == ["bios"]
+
+
+def test_an_acknowledged_drift_excuses_no_other_result_of_the_same_name():
+    study = machine(noisy(np.linspace(100, 70, 16), 1, 0.003), metric(tool="one"))
+    machine(noisy([100] * 15 + [85], 2, 0.003), metric(tool="two"), study)
+    for seed, key in enumerate("wxyz", 3):
+        machine(noisy([100] * 16, seed, 0.003), metric(key, tool="two"), study)
+    (drift,) = (each for each in history_of(study).history().events if each.kind == "drift")
+    gate = history_of(study, acknowledged={drift.key: "Known"}).gate(baseline="b0")
+    assert gate.outcome == "regression"
+
+
+def test_a_gain_ends_no_loss_of_another_result_of_the_same_name():
+    study = machine(noisy([100] * 5 + [80] * 11, 1, 0.003), metric(tool="one"))
+    machine(noisy([100] * 10 + [125] * 6, 2, 0.003), metric(tool="two"), study)
+    for seed, key in enumerate("wxyz", 3):
+        machine(noisy([100] * 16, seed, 0.003), metric(key, tool="two"), study)
+    (loss,) = (each for each in history_of(study).history().events if each.worse)
+    assert loss.open
