@@ -1,7 +1,7 @@
 """What the checks examine, and how they report."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -36,6 +36,7 @@ NO_MARKS: Ints = np.zeros(0, dtype=np.int64)
 class Flagged:
     finding: Finding
     marks: Ints  # See Case.marks.
+    cause: str = ""  # Tells apart the kinds of finding that share a code.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -152,7 +153,7 @@ class Case:
             }
             identity = (cause, *sorted(subjects))
             message = template.format(system_names(batch), shown)
-            yield self.flag(code, identity, message, remedy, batch)
+            yield replace(self.flag(code, identity, message, remedy, batch), cause=cause)
 
 
 def system_names(instances: Iterable[Instance]) -> str:

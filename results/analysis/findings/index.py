@@ -33,6 +33,7 @@ class Findings:
             flagged = [each for check in CHECKS for each in check(case)]
         flagged.sort(key=lambda each: codes.index(each.finding.code))
         self.all = tuple(each.finding for each in flagged)
+        self._kinds = {each.finding.key: (each.finding.code, each.cause) for each in flagged}
         self._case = case
         marks = np.concatenate([NO_MARKS, *(each.marks for each in flagged)])
         owners = np.repeat(np.arange(len(flagged)), ints(len(each.marks) for each in flagged))
@@ -62,8 +63,7 @@ class Findings:
         system = case.cells["system"][cell]
         inside = has_system[system] & has_state[case.cells["state"][cell] + 1] & has_state[side]
         own = {each.key: each for each in part.all}
-        keys = {each.key for each in self.all}
-        regrouped = [each for each in part.all if each.key not in keys]
+        regrouped = [each for each in part.all if each.key not in self._kinds]
         found = []
         for owner, finding in enumerate(self.all):
             places = np.unique(system[inside & (self._owners == owner)])
@@ -71,7 +71,9 @@ class Findings:
                 found.append(own[finding.key])
             elif len(places):
                 systems = [case.dataset.systems[place] for place in places]
-                found.append(_retold(finding, systems, regrouped, shown))
+                kind = self._kinds[finding.key]
+                same = [each for each in regrouped if part._kinds[each.key] == kind]
+                found.append(_retold(finding, systems, same, shown))
         return tuple(found)
 
 
@@ -80,12 +82,7 @@ def _retold(
 ) -> Finding:
     """In the words of what the part shows by itself, and without details where it shows nothing."""
     runs = shown.runs.keys() & finding.run_ids
-    alike = [
-        each
-        for each in regrouped
-        if (each.code, each.remedy) == (finding.code, finding.remedy)
-        and not runs.isdisjoint(each.run_ids)
-    ]
+    alike = [each for each in regrouped if not runs.isdisjoint(each.run_ids)]
     told = {shown.runs[run].system for each in alike for run in each.run_ids}
     messages = [each.message for each in alike]
     if untold := [each.name for each in systems if each not in told]:

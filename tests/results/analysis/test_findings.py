@@ -253,3 +253,18 @@ def test_versions_of_a_test_are_compared_with_a_warning(fact):
     (finding,) = study.analysis().findings()
     assert (finding.severity, study.analysis().comparison().pairs) == ("warning", 1)
     assert "“8” against “9”" in finding.message
+
+
+def test_a_part_of_a_study_retells_each_finding_by_its_own_cause():
+    def analysis_of(hosts):
+        study = Study()
+        for host in hosts:
+            study.add("Pre", 100, on=host, generation="1", facts={"test_version": "8"})
+            study.add("Mid", 101, on=host, generation="2")
+            study.add("Post", 102, on=host, generation="1", facts={"test_version": "9"})
+        return study.analysis()
+
+    part = analysis_of("A")
+    assert len(part.findings()) == 2
+    retold = analysis_of("ABCD").findings_within(part)
+    assert [each.message for each in retold] == [each.message for each in part.findings()]
