@@ -65,13 +65,13 @@ class Case:
         return cells * (len(self.dataset.states) + 1) + state + 1
 
     def metric(self, cell: int) -> Metric:
-        return self.cells.labels.metrics[self.cells["metric"][cell]]
+        return self.cells.labels.metrics[int(self.cells["metric"][cell])]
 
     def workload(self, cell: int) -> Workload | None:
-        return self.cells.labels.workloads[self.cells["workload"][cell]]
+        return self.cells.labels.workloads[int(self.cells["workload"][cell])]
 
     def system(self, cell: int) -> System:
-        return self.dataset.systems[self.cells["system"][cell]]
+        return self.dataset.systems[int(self.cells["system"][cell])]
 
     def instance(self, pairs: Pairs, rows: Ints, detail: str, subject: str = "") -> Instance:
         """From rows of one system."""
