@@ -8,11 +8,11 @@ import secrets
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from functools import wraps
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from uuid import UUID
 from weakref import WeakValueDictionary
 
@@ -41,6 +41,7 @@ _LATELY = timedelta(minutes=1)
 _NAME, _TOKEN, _NOTICE = (secrets.token_hex() for _ in range(3))
 _BLANKS = {"user": User(username=_NAME), "csrf_token": _TOKEN, "behind": _NOTICE}
 _Key = tuple[object, ...]
+_PageView = Callable[[HttpRequest, Study], HttpResponse]
 
 
 class _Page(NamedTuple):
@@ -58,18 +59,20 @@ _pages: TTLCache[_Key, _Page] = TTLCache(
 )
 
 
-def shared_by_crowds(view: View) -> View:
+def shared_by_crowds(view: _PageView) -> View:
     """For a page inside `study_view` whose every edit goes through `changing`."""
 
     @wraps(view)
-    def sharing(request: HttpRequest, study: Study) -> Any:
+    def sharing(request: HttpRequest, study: Study) -> HttpResponse:
         is_page = request.method == "GET" and "HX-Request" not in request.headers
         if not is_page or wants_csv(request) or messages.get_messages(request):
             return view(request, study)
         arrival = time.perf_counter()
-        address = request.build_absolute_uri()
-        key = (study.pk, study.archived_at, role_in(study, request.user), address)
         with reading(study) as readers:
+            if readers < CROWD and not _pages.currsize:
+                return view(request, study)
+            address = request.build_absolute_uri()
+            key = (study.pk, study.archived_at, role_in(study, request.user), address)
             page = _kept(key)
             if page and page.edited_at == study.edited_at and not _has_sent_files(request, study):
                 return _filled_in(page, request, is_behind=page.revision != study.revision)
@@ -109,7 +112,7 @@ def _has_sent_files(request: HttpRequest, study: Study) -> bool:
     return study.uploads.filter(lately, uploaded_by=request.user.pk).exists()
 
 
-def _draw(key: _Key, view: View, request: HttpRequest, study: Study) -> _Page:
+def _draw(key: _Key, view: _PageView, request: HttpRequest, study: Study) -> _Page:
     began = time.perf_counter()
     study = get_object_or_404(Study, pk=study.pk)  # It may have changed during the wait.
     request.blanks = _BLANKS  # type: ignore[attr-defined]

@@ -1,8 +1,8 @@
 """A study's numbers, as every analysis takes them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from datetime import date, datetime
+from dataclasses import dataclass, field, fields
+from datetime import datetime
 
 import numpy as np
 from numpy.typing import NDArray
@@ -148,6 +148,9 @@ class Values:
     resolution: NDArray[np.float64]
     status: NDArray[np.int8]
 
+    def take(self, kept: NDArray[np.bool_]) -> "Values":
+        return Values(*(getattr(self, each.name)[kept] for each in fields(self)))
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
@@ -168,7 +171,6 @@ class Dataset:
     # Such as model or site, by lower-case name. A guest has its host's too.
     attributes: Mapping[System, Mapping[str, str]] = field(default_factory=dict)
     automatic: frozenset[str] = frozenset()  # The attributes that nobody typed.
-    dates: Mapping[str, date] = field(default_factory=dict)  # Of the states that have one.
     state_notes: Mapping[str, str] = field(default_factory=dict)
     history: bool = False  # Its states follow each other in time, and the newest matters most.
     acknowledged: Mapping[EventKey, str] = field(default_factory=dict)  # With the reason.

@@ -5,14 +5,14 @@ A log's run has the facts `log_worker`, `log_rows` and `log_window`. No stored r
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import fmean, median
 from typing import TypeVar
 
 import numpy as np
 
-from results.analysis.dataset import OK, Dataset, Metric, Run, Values, Workload
+from results.analysis.dataset import OK, Dataset, Metric, Run, Workload
 from results.analysis.formatting import counted
 
 K = TypeVar("K", bound=Hashable)
@@ -71,7 +71,7 @@ def with_logs_added(dataset: Dataset) -> Dataset:
         workloads[own.id] = own
         kept[entry.row], value[entry.row], workload[entry.row] = True, entry.value, own.id
     changed = replace(source, value=value, workload=workload)
-    values = Values(*(getattr(changed, each.name)[kept] for each in fields(Values)))
+    values = changed.take(kept)
     return replace(dataset, values=values, workloads=workloads)
 
 

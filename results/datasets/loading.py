@@ -77,7 +77,6 @@ def load_dataset(study: Study, system: str | None = None) -> data.Dataset:
             threshold_pct=study.threshold_pct,
             compare_across=named | frozenset(study.compare_across),
             system_facts=_system_facts(study, systems, only),
-            dates={state.name: day for state in states if (day := state.date)},
             state_notes={state.name: state.note for state in states if state.note},
             acknowledged={key: row.reason for key, row in acknowledged(study).items()},
             history=is_history(study, [state for state in states if state.name in with_runs]),

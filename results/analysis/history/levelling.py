@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from results.analysis.columns import Flags, Floats, group, least, numbered, split
-from results.analysis.dataset import Dataset, Run, System, Values
+from results.analysis.columns import Flags, Floats, greatest, group, numbered, split
+from results.analysis.dataset import Dataset, Run, System
 from results.analysis.history.index import History
 from results.analysis.history.levels import Key, Result
 from results.analysis.history.model import Event, Part
@@ -61,7 +61,7 @@ def _newest_earlier(known: History) -> Iterator[Run]:
     at, state = labels.of_run, labels.of_run["state"]
     test, sample = group(at["system"], at["load"], numbered(run.tool for run in labels.runs))
     earlier = state <= previous
-    newest = -least(test[earlier], -state[earlier], len(sample))
+    newest = greatest(test[earlier], state[earlier], len(sample))
     wanted = np.isin(test, test[(state == previous) | (state == candidate)])
     return (labels.runs[run] for run in np.flatnonzero(wanted & (state == newest[test])))
 
@@ -147,7 +147,7 @@ def _moved(
     after = [run for run in data.runs.values() if run.state == candidate]
     runs = {run.id: run for run in (*before, *after)}
     kept = np.isin(data.values.run, list(runs))
-    values = Values(*(getattr(data.values, each.name)[kept] for each in fields(Values)))
+    values = data.values.take(kept)
     run = positions(list(data.runs), values.run)
     system, metric = labels.of_run["system"][run], positions(list(data.metrics), values.metric)
     result = (labels.of_run["load"][run], positions(labels.workload_ids, values.workload), metric)

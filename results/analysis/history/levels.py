@@ -5,7 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from results.analysis.cells import Cells
-from results.analysis.columns import ABSENT, Flags, Floats, Ints, group, least, split, sums, tally
+from results.analysis.columns import (
+    ABSENT,
+    Flags,
+    Floats,
+    Ints,
+    greatest,
+    group,
+    least,
+    split,
+    sums,
+    tally,
+)
 from results.analysis.labels import HEADLINE, PRIMARY
 from results.analysis.matching import by_settings
 from results.analysis.tails import rank_of, tail_name, tail_threshold
@@ -155,7 +166,7 @@ def _followed(cells: Cells, chosen: Ints) -> tuple[Ints, Ints]:
     line, sample = group(*(cells[name][chosen] for name in (*shared, "workload", "generation")))
     # Within a system, cells are in the order of their states.
     first = least(line, chosen, len(sample)).astype(np.int64)
-    last = -least(line, -chosen, len(sample)).astype(np.int64)
+    last = greatest(line, chosen, len(sample)).astype(np.int64)
     begins, ends, generation = cells["state"][first], cells["state"][last], cells["generation"]
     line_of = np.full(cells.count, ABSENT)
     line_of[chosen] = line

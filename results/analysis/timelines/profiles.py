@@ -3,11 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from results.analysis.dataset import Dataset, Metric, System, Values
+from results.analysis.dataset import Dataset, Metric, System
 from results.analysis.model import Cell, Row, SystemTable, TableRow
 from results.analysis.study import Analysis
 
@@ -92,7 +92,7 @@ def tables_of(dataset: Dataset, wanted: Callable[[Metric], bool]) -> Iterator[Sy
     """Each system's table, narrowed to the wanted metrics."""
     ids = [metric.id for metric in dataset.metrics.values() if wanted(metric)]
     kept = np.isin(dataset.values.metric, ids)
-    values = Values(**{f.name: getattr(dataset.values, f.name)[kept] for f in fields(Values)})
+    values = dataset.values.take(kept)
     analysis = Analysis(replace(dataset, values=values))
     measured = {dataset.runs[run].system for run in dataset.runs.keys() & values.run.tolist()}
     for system in dataset.systems:

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 
 from results.parsers.document import Document
-from results.parsers.errors import ParseError
+from results.parsers.errors import BadRow
 from results.parsers.tables import ending
 from results.parsers.tables.table import Row, Table, fold
 from results.parsers.terminal import plain
@@ -87,9 +87,8 @@ class TextTable(Table):
                 yield row
                 line = next_line
         except csv.Error as error:
-            raise ParseError(
-                f"Line {line} cannot be split into cells ({error}). Check its quotes."
-            ) from None
+            cause = f"it cannot be split into cells ({error}). Check its quotes."
+            raise BadRow(line, f"Line {line}", cause) from None
 
     def _lines(self, unended: list[str]) -> Iterator[str]:
         for line in islice(self.document.lines(), self.line - 1, None):

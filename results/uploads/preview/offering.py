@@ -85,7 +85,6 @@ def candidate_of(upload: Upload) -> Candidate:
         archive=upload.archive.filename.rpartition("/")[2] if upload.archive else "",
         carries=seen.get("labels", []),
         machine=seen.get("machine", ""),
-        time=seen.get("time", ""),
         has_targets=seen.get("has_targets", False),
     )
     return replace(file, results=seen["results"]) if "results" in seen else file

@@ -15,7 +15,6 @@ class Candidate:
     archive: str = ""  # The name of the one that it came in.
     carries: Sequence[str] = ()  # The kinds of label that the file holds itself.
     machine: str = ""
-    time: str = ""  # In ISO form.
     # How many runs it has of each tool, workload and metric. Two files pool only in those that
     # they share. One of which nothing is known might pool with any other such.
     results: Mapping[str, int] = field(default_factory=lambda: {"": 1})

@@ -36,7 +36,6 @@ class Fleet(simulation.Fleet):
             values=Values(run + 1, metric, none, none, value, np.zeros(len(value)), none),
             threshold_pct=3.0,
             attributes=dict(zip(systems, self.attributes, strict=True)),
-            dates=dict(zip(states, self.months, strict=True)),
             history=len(states) > 3,
         )
 

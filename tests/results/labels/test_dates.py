@@ -54,7 +54,7 @@ def test_states_out_of_order_or_of_one_day_are_a_history_only_if_declared(study,
 def test_a_date_column_dates_and_orders_states(study):
     upload = send(study, c="14/03/2026", a="02/01/2026 10:30", d="2026-04-14", b="10/02/2026")
     assert (order(study), upload.warnings) == (["a", "b", "c", "d"], [])
-    assert load_dataset(study).dates["b"] == date(2026, 2, 10)
+    assert study.states.get(name="b").date == date(2026, 2, 10)
     assert load_dataset(study).history
 
 
@@ -85,7 +85,7 @@ def test_dates_and_notes_go_through_renames_and_merges(study, api, owner):
     label_rename(label=second, actor=owner, name="2026-05")
     label_merge(label=third, into=retest, actor=owner)
     dataset = load_dataset(study)
-    assert [(s, dataset.dates[s].month) for s in dataset.states] == [
+    assert [(state.name, state.date.month) for state in study.states.all()] == [
         ("Launch", 1), ("Retest", 3), ("2026-05", 5),
     ]  # fmt: skip
     assert dataset.state_notes == {"Retest": "KB1"}
