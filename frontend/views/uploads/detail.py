@@ -105,9 +105,9 @@ def with_labels(uploads: Iterable[Upload]) -> list[tuple[Upload, dict[str, list[
 
 
 def _names(upload: Upload, on_runs: Names) -> Names:
-    several = {kind: names for kind, names in on_runs.items() if len(names) > 1}
-    names = {kind: [name] for kind, name in asdict(in_effect(upload, on_runs)).items()} | several
-    return {kind: list(filter(None, found)) for kind, found in names.items()}
+    names = {kind: [name] for kind, name in asdict(in_effect(upload, on_runs)).items()} | on_runs
+    named = {kind: list(filter(None, found)) for kind, found in names.items()}
+    return named | {"bare_host": named["host"] if "" in names["guest"] else []}
 
 
 def _contents(archive: Upload, page: Iterable[Upload], status: str) -> dict[str, Any]:

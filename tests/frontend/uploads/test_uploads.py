@@ -170,3 +170,16 @@ def test_viewers_read_but_change_nothing_and_outsiders_find_nothing(
         assert reader.post(page).status_code == 403, page
         assert (stranger.get(page).status_code, stranger.post(page).status_code) == (404, 404)
     assert stranger.get(reverse("upload-file", args=[upload.pk])).status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("guests", "system"), [([""], "hv"), (["web"], "hv / web"), (["", "web"], "hv and web")]
+)
+def test_the_list_hides_neither_a_hosts_own_runs_nor_the_idle_load(
+    pages, study, drop, guests, system
+):
+    rows = "".join(f"hv,{guest},Pre,x,1\n" for guest in guests)
+    drop("t.csv", f"host,guest,state,metric,value\n{rows}")
+    text = pages.get(url("uploads", study)).text
+    assert f"<td>{system}</td>" in text
+    assert "<td>Idle</td>" in text
