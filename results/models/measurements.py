@@ -83,8 +83,8 @@ class Cell(models.Model):
 class ValueBlock(models.Model):
     """A copy of some of an upload's measurements, packed so that a study loads quickly.
 
-    An upload has blocks for all of its values or for none. A migration that changes measurements
-    must delete them, as `Measurements` does.
+    An upload has blocks for all of its values or for none. Whatever changes measurements past
+    `Measurements`, such as a migration or a run's cascade, must delete them as it does.
     """
 
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="+")

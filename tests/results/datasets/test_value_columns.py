@@ -2,6 +2,7 @@ import math
 from dataclasses import fields
 
 import pytest
+from django.core.management.color import no_style
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -13,6 +14,7 @@ from results.labels.edits import label_merge, workload_merge
 from results.labels.labelling import LabelNames
 from results.models import Measurement, Run, ValueBlock
 from results.uploads.edits import upload_relabel
+from tests.blocks import assert_blocks_are_the_rows
 from tests.intake import add, work
 
 TABLE = "metric,value,target\nScore,1.25,\nScore,not tested,\nScore,>300,Disk\n"
@@ -91,8 +93,24 @@ def test_blocks_give_what_the_rows_do_after_any_change(study, owner, change, mon
 
     dataset = load_dataset(study)
     assert ValueBlock.objects.exists()
+    assert_blocks_are_the_rows()
     assert rows_in(dataset.values) == rows_in(value_columns.values_of(list(dataset.runs)))
     assert (rows_in(dataset.values) == before) == (change == "none")
+
+
+def test_a_file_that_gave_way_to_its_twin_leaves_no_values_for_a_later_run(study, owner):
+    for host in "AB":
+        add(study, "metric,value\nScore,100.5\n", host=host, state="Pre")
+    gone = study.runs.get(host__name="B").pk
+    label_merge(label=study.hosts.get(name="B"), into=study.hosts.get(name="A"), actor=owner)
+    with connection.cursor() as cursor:  # As a restore does, it hands out the free ids again.
+        if connection.vendor == "sqlite":
+            cursor.execute("UPDATE sqlite_sequence SET seq = 0 WHERE name = 'results_run'")
+        for statement in connection.ops.sequence_reset_sql(no_style(), [Run]):
+            cursor.execute(statement)
+
+    assert add(study, "metric,value\nScore,80.5\n", host="A", state="Post").runs.get().pk == gone
+    assert sorted(load_dataset(study).values.value) == [80.5, 100.5]
 
 
 def test_a_whole_study_is_loaded_without_its_rows(study):

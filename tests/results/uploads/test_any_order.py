@@ -21,6 +21,7 @@ from results.labels.labelling import LabelNames
 from results.models import Measurement
 from results.studies.edits import study_create
 from results.uploads.edits import upload_delete, upload_relabel, uploads_relabel
+from tests.blocks import assert_blocks_are_the_rows
 from tests.folders import zipped
 from tests.intake import add, work
 
@@ -223,6 +224,7 @@ class Study(RuleBasedStateMachine):
         found = counted.values_list("run__host__name", "run__condition__state__name", "value")
         assert sorted(found) == sorted(expected)
         assert not self.study.uploads.exclude(status="parsed").exists()
+        assert_blocks_are_the_rows()
 
 
 def test_each_cell_has_the_runs_of_a_simple_model(owner):
