@@ -69,7 +69,7 @@ def shared_by_crowds(view: _PageView) -> View:
             return view(request, study)
         arrival = time.perf_counter()
         with reading(study) as readers:
-            if readers < CROWD and not _pages.currsize:
+            if readers < CROWD and not _has_pages():
                 return view(request, study)
             address = request.build_absolute_uri()
             key = (study.pk, study.archived_at, role_in(study, request.user), address)
@@ -99,6 +99,11 @@ def reading(study: Study) -> Iterator[int]:
     finally:
         with _lock:
             _readers[study.pk] -= 1
+
+
+def _has_pages() -> bool:
+    with _lock:  # Asking throws out the old ones.
+        return bool(_pages.currsize)
 
 
 def _kept(key: _Key) -> _Page | None:

@@ -87,6 +87,15 @@ def test_a_crowd_catches_up_within_seconds(read, behind):
     assert is_current(read())
 
 
+def test_pages_are_thrown_out_by_one_thread_at_a_time(read, behind, crowd, monkeypatch):
+    """Even asking the cache for its size throws out the old ones."""
+    locked = []
+    monkeypatch.setattr(crowds._pages, "expire", lambda *_: locked.append(crowds._lock.locked()))
+    crowd.close()
+    read()
+    assert set(locked) == {True}
+
+
 def test_an_edit_reaches_a_crowd_at_once(read, behind, study, owner):
     run_exclude(run=study.runs.first(), actor=owner, reason="Noisy")
     assert is_current(read())
@@ -111,6 +120,8 @@ def test_a_shared_page_is_what_its_reader_would_get_alone(study, crowd, read, pa
     read(page)
     shared = read(page, second)
     assert len(crowds._pages) == (1 if role == Role.EDITOR else 2)
+    tokens = {one for kept in crowds._pages.values() for one in TOKEN.findall(kept.html.decode())}
+    assert tokens == {crowds._NAME, crowds._TOKEN, crowds._NOTICE}
     crowd.close()
     crowds._pages.clear()
     assert TOKEN.sub("", shared) == TOKEN.sub("", read(page, second))
