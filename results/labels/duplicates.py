@@ -70,7 +70,8 @@ def _rounds(tool: str) -> bool:
 
 def has_clock(time: datetime.datetime | None, tool: str) -> bool:
     """A bare date tells no more than no time at all: a day holds many runs."""
-    return _rounds(tool) or bool(time and (time.time() != datetime.time() or restamps(tool)))
+    clock = time and time.astimezone(datetime.UTC).time()  # As the database gives it back.
+    return _rounds(tool) or bool(clock and (clock != datetime.time() or restamps(tool)))
 
 
 def _originals(group: list[Any], files: UntimedFiles, points: dict[int, int]) -> dict[int, int]:

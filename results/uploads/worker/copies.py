@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 
 from results.labels.corrected_tables import MOST_CHANGED
 from results.labels.duplicates import has_clock, mark_duplicates, restamps, runs_under
-from results.models import Label, Measurement, Run, Upload
+from results.models import Label, Measurement, Run, Series, Upload
 from results.parsers import model as parsed
 from results.parsers.notices import Notice
 
@@ -70,6 +70,12 @@ def _alike(rows: list[Run], **more: Any) -> QuerySet[Run]:
     return Run.objects.filter(host__in=hosts, condition__in=conditions, tool__in=tools, **more)
 
 
+def _began_with_a_log(rows: list[Run]) -> bool:
+    """Then 0:00 is a time and no bare date, and a copy's figures need only be close."""
+    times = {row.time for row in rows if row.time}
+    return bool(times) and Series.objects.filter(run__in=_alike(rows, time__in=times)).exists()
+
+
 def mark_copies(
     upload: Upload,
     rows: list[Run],
@@ -91,7 +97,7 @@ def mark_copies(
         runs = _alike(rows, time__range=(min(times), max(times))) if has_range else _alike(rows)
         if not runs.exclude(upload=upload.pk).exists():
             return []
-    elif neighbours.could_repeat(rows, values):
+    elif neighbours.could_repeat(rows, values) or _began_with_a_log(rows):
         runs = _alike(rows)
     else:
         return []
