@@ -27,7 +27,7 @@ class Past(NamedTuple):
     bound: float  # The standard errors from which one system among so many stands apart.
 
 
-Pasts = Mapping[tuple[int, int, int], Past]  # By the places of load, workload and metric.
+Pasts = Mapping[tuple[int, ...], Past]  # By the places of load, target, workload and metric.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -70,10 +70,9 @@ class Witnesses:
         floor = min(math.log(summaries) + 0.4, _HIGHEST_FLOOR)
         distinct, place = np.unique(freedom, return_inverse=True)
         bound = np.maximum(stdtrit(distinct, 1 - FALSE_ALARMS / summaries), floor)[place]
-        result = (at["load"], at["workload"], at["metric"])
+        result = (at["load"], at["target"], at["workload"], at["metric"])
         for own in split(np.arange(len(rows)), *result) if self.pasts else ():
-            load, workload, metric = (int(column[own[0]]) for column in result)
-            if past := self.pasts.get((load, workload, metric)):
+            if past := self.pasts.get(tuple(int(column[own[0]]) for column in result)):
                 variance[own], freedom[own] = past.variance[system[own]], past.freedom
                 bound[own] = past.bound
 

@@ -150,10 +150,12 @@ def _moved(
     values = data.values.take(kept)
     run = positions(list(data.runs), values.run)
     system, metric = labels.of_run["system"][run], positions(list(data.metrics), values.metric)
-    result = (labels.of_run["load"][run], positions(labels.workload_ids, values.workload), metric)
+    target = positions(labels.target_ids, values.target)
+    workload = positions(labels.workload_ids, values.workload)
+    result = (labels.of_run["load"][run], target, workload, metric)
     for own in split(np.flatnonzero(np.isin(values.run, [each.id for each in before])), *result):
-        load, workload, which = (int(column[own[0]]) for column in result)
-        if (offset := offsets.get((load, workload, which))) is not None:
-            values.value[own] *= np.exp(offset[system[own]] * labels.of_metric["direction"][which])
+        if (offset := offsets.get(tuple(int(column[own[0]]) for column in result))) is not None:
+            direction = labels.of_metric["direction"][metric[own[0]]]
+            values.value[own] *= np.exp(offset[system[own]] * direction)
     states = (baseline, candidate)
     return replace(data, states=states, baseline=baseline, runs=runs, values=values, history=False)

@@ -1,5 +1,6 @@
 """Cells as system x state arrays of logarithms, turned so that higher is better."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,10 +22,10 @@ from results.analysis.labels import HEADLINE, PRIMARY
 from results.analysis.matching import by_settings
 from results.analysis.tails import rank_of, tail_name, tail_threshold
 
-Key = tuple[int, int, int]  # The places of a load, a workload and a metric.
-Identity = tuple[int, int]  # The places of the workload and metric that a result began with.
+Key = tuple[int, ...]  # The places of a load, a target, a workload and a metric.
+Identity = tuple[int, int, int]  # A lane, and the workload and metric that a result began with.
 _SIDES = {"read": "reads", "write": "writes"}
-_KEY = ("load", "workload", "metric")
+_KEY = ("load", "target", "workload", "metric")
 _TEST = ("system", "load", "tool", "target")
 
 
@@ -106,31 +107,43 @@ class _Lines:
         self.rounding /= tally(line, len(self.first))
         tails = np.array([bool(rank_of(metric)) for metric in cells.labels.metrics], dtype=bool)
         self.tail = tails[cells["metric"][self.first]]
+        self.lane = _lanes(cells)[cells["target"][self.first]]
 
     def category(self, lines: Ints) -> Category:
         cells, labels, first = self.cells, self.cells.labels, self.first
         averaged = lines if self.tail[lines].all() else lines[~self.tail[lines]]
-        results = split(lines, cells["workload"][first], cells["metric"][first])
+        results = [
+            self._result(own, own[0] in averaged, name_target=len(own) < len(alike))
+            for alike in split(lines, cells["workload"][first], cells["metric"][first])
+            for own in split(alike, self.lane)
+        ]
         return Category(
             name=labels.metrics[cells["metric"][first[lines[0]]]].category,
             load=labels.loads[cells["load"][first[lines[0]]]],
             average=self._levels(averaged),
-            results=tuple(self._result(own, own[0] in averaged) for own in results),
+            results=tuple(results),
         )
 
-    def _result(self, lines: Ints, averaged: bool) -> Result:
+    def _result(self, lines: Ints, averaged: bool, *, name_target: bool) -> Result:
         cells, cell = self.cells, self.first[lines[0]]
         metric = cells.labels.metrics[cells["metric"][cell]]
         name = tail_name(metric) if rank_of(metric) else metric.label
-        if workload := cells.labels.workloads[cells["workload"][cell]]:
-            name += f" ({workload.label})"
+        workload, targets = cells.labels.workloads[cells["workload"][cell]], cells["target"]
+        target = cells.labels.targets[targets[cell]]
+        target = "one target" if np.ptp(targets[self.first[lines]]) else target
+        if labels := list(filter(None, [name_target and target, workload and workload.label])):
+            name += f" ({', '.join(labels)})"
         # A time that rises by the tails' threshold has lost less than that in speed.
         wide = 100 - 1e4 / (100 + tail_threshold(cells.threshold))
         keys = frozenset(map(tuple, self._keys[np.isin(self._key_lines, lines)].tolist()))
         threshold = cells.threshold if averaged else wide
         less_is_better = bool(cells["direction"][cell] < 0)
         side = _SIDES.get(metric.key.partition("_")[0], "") if workload else ""
-        identity = int(cells["workload"][cell]), int(cells["metric"][cell])
+        identity = (
+            int(self.lane[lines[0]]),
+            int(cells["workload"][cell]),
+            int(cells["metric"][cell]),
+        )
         levels = self._levels(lines)
         return Result(name, identity, levels, threshold, averaged, less_is_better, side, keys)
 
@@ -143,6 +156,26 @@ class _Lines:
         logs = np.full((count, self.logs.shape[1]), np.nan)
         logs[systems] = self.logs[lines]
         return Levels(logs, np.zeros(logs.shape, dtype=bool), rounding)
+
+
+def _lanes(cells: Cells) -> Ints:
+    """A number for each target, shared only by those that no system has side by side.
+
+    One disk's loss is then not averaged away, and hosts still pool whatever they call theirs.
+    """
+    lanes = np.zeros(len(cells.labels.targets), dtype=np.int64)
+    if len(lanes) > 2:
+        _, sample = group(cells["system"], cells["metric"], cells["target"])
+        slots, _ = group(cells["system"][sample], cells["metric"][sample])
+        targets, beside = cells["target"][sample], defaultdict[int, set[int]](set)
+        crowded = np.flatnonzero(tally(slots, 0)[slots] > 1)
+        for together in {tuple(targets[own].tolist()) for own in split(crowded, slots)}:
+            for target in together:
+                beside[target].update(together)
+        for target in sorted(beside):
+            taken = {lanes[other] for other in beside[target] if other < target}
+            lanes[target] = min(set(range(len(taken) + 1)) - taken)
+    return lanes
 
 
 def _eligible(cells: Cells, among: Flags) -> Ints:

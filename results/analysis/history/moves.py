@@ -264,11 +264,11 @@ def courses(found: list[Category], scopes: Scopes, threshold_pct: float) -> list
 
 def _only_follows(result: Result, move: Move, single: list[tuple[Result, Move]]) -> bool:
     """A tail that rises as its test's throughput falls is no news."""
-    tests = {key[:2] for key in result.keys}
+    tests = {key[:-1] for key in result.keys}
     return not result.averaged and any(
         other.averaged and each.overlaps(move) and 0 < move.cause.shift / each.cause.shift < 2
         for other, each in single
-        if not tests.isdisjoint(key[:2] for key in other.keys)
+        if not tests.isdisjoint(key[:-1] for key in other.keys)
     )
 
 

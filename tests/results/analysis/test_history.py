@@ -278,3 +278,38 @@ def test_a_gain_ends_no_loss_of_another_result_of_the_same_name():
         machine(noisy([100] * 16, seed, 0.003), metric(key, tool="two"), study)
     (loss,) = (each for each in history_of(study).history().events if each.worse)
     assert loss.open
+
+
+def disks(*afters):
+    study = Study()
+    for seed, after in enumerate(afters):
+        machine(noisy([100] * 6 + [after] * 6, seed, 0.003), study=study, target=f"d{seed}")
+    return study
+
+
+def accepting(study, event, **changes):
+    return history_of(study, acknowledged={event.key: "Known"}, **changes)
+
+
+@pytest.mark.parametrize("others", [[100] * 7, [125]])
+def test_one_targets_loss_is_not_lost_among_the_others(others):
+    answer = history_of(disks(80, *others)).answer()
+    assert answer.verdict == "worse"
+    assert re.match(r"Score \(d0\) on A has been (19|20)\.\d % worse since b6", answer.text)
+
+
+def test_an_acknowledgement_excuses_its_own_target_and_no_other():
+    study = disks(60, 100)
+    (event,) = history_of(study).history().events
+    assert accepting(study, event).gate().outcome == "pass"
+    study.add("b12", 60, target="d0").add("b12", 88, target="d1")
+    assert accepting(study, event).gate().outcome == "regression"
+
+
+def test_targets_that_move_together_are_one_event_whatever_each_host_calls_them():
+    study = Study()
+    for seed, (host, disk) in enumerate((host, disk) for host in "wxyz" for disk in "12"):
+        machine(noisy([100] * 6 + [80] * 6, seed), study=study, on=host, target=host + disk)
+    history = history_of(study).history()
+    assert [event.text[:18] for event in history.events] == ["CPU on all 4 hosts"]
+    assert len(list(history.results())) == 2
