@@ -1,12 +1,13 @@
 """Telling a new event from a known one, whose names, beginning and reach may all have shifted."""
 
 from collections.abc import Sequence
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from results.analysis.history.index import History
 
 
 class Sighting(TypedDict):
+    id: NotRequired[str]  # Those that an older version stored have none.
     text: str
     open: bool
     worse: bool
@@ -18,6 +19,7 @@ class Sighting(TypedDict):
 def sightings(history: History) -> list[Sighting]:
     return [
         Sighting(
+            id=event.id,
             text=event.text,
             open=event.open,
             worse=event.worse,
@@ -30,9 +32,18 @@ def sightings(history: History) -> list[Sighting]:
 
 
 def newly_open(found: Sequence[Sighting], known: Sequence[Sighting]) -> list[Sighting]:
-    """Each known event accounts for one, the oldest like it, so a second loss there is new."""
-    left = list(found)
+    """Each known event accounts for one: itself, or else the oldest like it.
+
+    So a second loss there is new.
+    """
+    left, shifted = list(found), []
     for old in known:
+        alike = (each for each in left if each.get("id") == old.get("id") and _is_like(each, old))
+        if same := next(alike, None):
+            left.remove(same)
+        else:
+            shifted.append(old)
+    for old in shifted:
         if same := next((each for each in left if _is_like(each, old)), None):
             left.remove(same)
     return [each for each in left if each["open"]]

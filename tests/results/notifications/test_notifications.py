@@ -174,6 +174,12 @@ def test_an_event_is_new_when_it_is_confirmed_or_spreads_but_not_when_reopened()
     assert not newly_open([old | {"open": True}], [old])
 
 
+def test_a_known_event_does_not_stand_for_a_new_one_that_began_before_it():
+    alike = {"worse": True, "suspect": False, "categories": ["cpu"], "systems": ["a"]}
+    known, new = alike | {"id": "step", "open": False}, alike | {"id": "drift", "open": True}
+    assert newly_open([new, known], [known]) == [new]
+
+
 def test_a_plan_and_its_loss_are_one_message_at_its_end(hook, api, study, background, settings):
     settings.AGENT_LEASE_SECONDS = 10_000
     desk = Desk(api, study)
