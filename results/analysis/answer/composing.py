@@ -9,7 +9,9 @@ from results.analysis.capacity import CapacityInputs
 from results.analysis.columns import ABSENT
 from results.analysis.combining import remarks
 from results.analysis.history.index import History
+from results.analysis.losses import Losses
 from results.analysis.model import EVERYTHING, Answer, Axis, Filter
+from results.analysis.statistics import WORSE
 from results.analysis.workings import HEAT_CELLS, Workings
 
 
@@ -60,11 +62,35 @@ def answer_of_history(work: Workings, history: History, where: Filter = EVERYTHI
     found = doubts.qualified(history.answer(), work.dataset, work.cells)
     previous, newest = history.states[-2:]
     losses = work.losses(work.sides("state", previous, newest))
+    # A history has no place for a state in which everything failed.
+    last = work.dataset.states[work.places("state")[-1]]
+    if last != newest == work.history().states[-1]:
+        empty = work.losses(work.sides("state", newest, last))
+        found = gaps.with_absent(found, empty, empty.pairs.matching(where))
     found = gaps.with_absent(found, losses, losses.pairs.matching(where))
     apart = mismatches.mismatch([losses.pairs], where).settings
-    if not (apart or losses.beyond_averages[losses.pairs.matching(where)].any()):
+    is_news = apart or losses.beyond_averages[losses.pairs.matching(where)].any()
+    since = previous if is_news else None
+    # A zero, a bound or a failure that lasts is in no event, and is no news from state to state.
+    cells, baseline = work.cells, work.dataset.baseline
+    unfollowed = ~cells.positive | cells.bounded | (cells.failures > 0)
+    if baseline in history.states[:-2] and (unfollowed & (cells["direction"] != 0)).any():
+        whole = work.losses(work.sides("state", baseline, newest))
+        if _loses_outside_averages(whole, where) and not _loses_outside_averages(losses, where):
+            since = baseline
+        elif not (since or found.gap_text):
+            pairs = whole.pairs
+            tried = (pairs.candidate != ABSENT) & (cells.n + cells.failures > 0)[pairs.candidate]
+            found = gaps.with_absent(found, whole, pairs.matching(where) & tried)
+    if since is None:
         return remarks.qualified(found, work.dataset, [losses.pairs], where, of_events=True)
-    latest = answer(work, previous, newest, where)
+    latest = answer(work, since, newest, where)
     lead, rest = (found, latest) if found.verdict == "worse" else (latest, found)
     sentences = (*lead.sentences[:3], rest.sentences[0])
     return replace(lead, sentences=sentences, trust_text=found.trust_text)
+
+
+def _loses_outside_averages(losses: Losses, where: Filter) -> bool:
+    return bool(
+        (losses.left_out & (losses.pairs.verdict == WORSE))[losses.pairs.matching(where)].any()
+    )
