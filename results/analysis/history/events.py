@@ -1,35 +1,42 @@
 """Moves of several categories and loads as events: one for each cause."""
 
 import math
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from results.analysis.attributes import having
+from results.analysis.columns import Flags
 from results.analysis.dataset import Dataset, EventKey, System
+from results.analysis.formatting import listed
 from results.analysis.history import sentences
 from results.analysis.history.changed_facts import ChangedFacts
-from results.analysis.history.levels import Category
 from results.analysis.history.model import Event, Part
-from results.analysis.history.moves import Move
+from results.analysis.history.moves import CategoryCourse, Course, Move
 
-Found = tuple[Category, Move]
+Found = tuple[CategoryCourse, Move]
+Courses = Mapping[tuple[str, str], CategoryCourse]  # By category and load.
+_ALIKE = 0.75  # The share of their systems that an event and an acknowledgement have in common.
+_CLEARLY = 4.0  # Standard errors.
 
 
-def events(dataset: Dataset, states: Sequence[str], moves: Iterable[Found]) -> tuple[Event, ...]:
+def events(dataset: Dataset, states: Sequence[str], moves: Sequence[Found]) -> tuple[Event, ...]:
     """Open ones first, then losses, then by size and reach."""
     causes: dict[Hashable, list[Found]] = {}
-    for category, move in moves:
+    for course, move in moves:
         when = None if move.kind == "drift" else (move.state, move.passing)
         cause = (move.kind, when, move.cause.scope.rows.tobytes(), move.cause.shift < 0)
-        causes.setdefault(cause, []).append((category, move))
+        causes.setdefault(cause, []).append((course, move))
     found = [_event(dataset, states, each) for each in causes.values()]
     found.sort(key=lambda event: states.index(event.state))
     facts = ChangedFacts(dataset, states)
     finished = []
-    for event in _with_ends(found, math.log1p(dataset.threshold_pct / 100)):
-        key = next((key for key in dataset.acknowledged if _answers_to(dataset, event, key)), None)
+    keys = _acknowledged(dataset, found)
+    courses = {(it.category.name, it.category.load): it for it, _ in moves}
+    for place, event in enumerate(_with_ends(dataset, states, courses, found)):
+        key = keys.get(place)
         finished.append(
             replace(
                 event,
@@ -55,7 +62,7 @@ def _shift(pct: float) -> float:
 def _event(dataset: Dataset, states: Sequence[str], found: list[Found]) -> Event:
     _, move = max(found, key=lambda each: abs(each[1].cause.shift))
     scope = move.cause.scope
-    measured = np.any([~np.isnan(each.average.logs).all(axis=1) for each, _ in found], axis=0)
+    measured = np.any([each.average.search.seen.any(axis=1) for each, _ in found], axis=0)
     systems = tuple(dataset.systems[row] for row in scope.rows if measured[row])
     parts = sorted(_parts(found), key=lambda part: -abs(_shift(part.performance_pct)))
     by_name = not scope.named or scope.host
@@ -83,8 +90,8 @@ def _event(dataset: Dataset, states: Sequence[str], found: list[Found]) -> Event
 
 
 def _parts(found: list[Found]) -> Iterator[Part]:
-    for category in dict.fromkeys(category for category, _ in found):
-        moves = [move for each, move in found if each is category]
+    for course in dict.fromkeys(course for course, _ in found):
+        category, moves = course.category, [move for each, move in found if each is course]
         moves.sort(key=lambda move: -abs(move.cause.shift))
         # The average and a result that fell far beyond it are two figures.
         for alone in (False, True):
@@ -107,26 +114,69 @@ def _parts(found: list[Found]) -> Iterator[Part]:
                 )
 
 
-def _with_ends(events: list[Event], threshold: float) -> list[Event]:
-    """An event ends once later steps on its systems have made up for it."""
+def _with_ends(
+    dataset: Dataset, states: Sequence[str], courses: Courses, events: list[Event]
+) -> list[Event]:
+    """An event ends once later steps have made up for it, or goes on where they have not."""
+    threshold = math.log1p(dataset.threshold_pct / 100)
     for place, event in enumerate(events):
         if event.ended or event.undoes:
             continue
         own, way = set(event.systems), -1 if event.worse else 1
         left = [abs(_shift(part.performance_pct)) for part in event.parts]
+        steps = {states.index(event.state)}
         for later, other in enumerate(events[place + 1 :], place + 1):
             lasting = other.kind == "step" and not other.ended and other.state != event.state
             if not lasting or len(own.intersection(other.systems)) < 0.8 * len(own):
                 continue
             for index, part in enumerate(event.parts):
                 left[index] += way * _shift_of(other, part)
-            if max(left) < threshold and other.worse != event.worse:
-                events[place] = replace(event, ended=other.state)
+            steps.add(states.index(other.state))
+            if max(left) >= threshold or other.worse == event.worse:
+                continue
+            behind = _left_behind(dataset, courses, events[place], sorted(steps))
+            if len(behind) < len(own):
                 # To lose an earlier gain is still a loss.
                 back = event.worse and min(left) > -threshold and len(other.systems) <= len(own)
                 events[later] = replace(other, undoes=other.undoes or back)
+            if not behind:
+                events[place] = replace(events[place], ended=other.state)
                 break
+            if len(behind) < len(own):
+                names = listed([system.name for system in behind])
+                events[place] = replace(event, systems=behind, scope_text=names)
+            own, left = set(behind), [abs(_shift(part.performance_pct)) for part in event.parts]
     return events
+
+
+def _left_behind(
+    dataset: Dataset, courses: Courses, event: Event, steps: list[int]
+) -> tuple[System, ...]:
+    """A gain is named after most systems and results, so each is asked whether it had a share."""
+    if event.kind != "step" or not event.worse:
+        return ()
+    down = np.zeros(len(dataset.systems), dtype=bool)
+    for part in event.parts:
+        whole = courses[part.category, part.load]
+        named = (it for it in whole.category.results if it.identity in part.identities)
+        for course in list(filter(None, map(whole.course_of, named))) or [whole.average]:
+            down |= _still_down(course, steps, -_shift(part.performance_pct) / 2)
+    own = set(event.systems)
+    return tuple(each for each in compress(dataset.systems, down) if each in own)
+
+
+def _still_down(course: Course, steps: list[int], least: float) -> Flags:
+    """Systems that lost so much over these steps, and have not regained it since."""
+    lost = -np.sum([course.change_into(state) for state in steps], axis=0)
+    error = np.sqrt(
+        course.variance * (1 / course.jumps.weight[:, steps].clip(min=1e-9)).sum(axis=1)
+    )
+    seen, during = course.search.seen, slice(steps[0], steps[1])
+    then = (course.logs * seen)[:, during].sum(axis=1) / seen[:, during].sum(axis=1).clip(min=1)
+    now = course.logs[np.arange(len(seen)), (seen * np.arange(seen.shape[1])).argmax(axis=1)]
+    least = max(least, course.search.threshold)
+    down: Flags = (lost > np.maximum(least, _CLEARLY * error)) & (now - then < least)
+    return down
 
 
 def _shift_of(event: Event, like: Part) -> float:
@@ -137,14 +187,27 @@ def _shift_of(event: Event, like: Part) -> float:
     return 0.0
 
 
-def _answers_to(dataset: Dataset, event: Event, key: EventKey) -> bool:
+def _acknowledged(dataset: Dataset, events: Sequence[Event]) -> dict[int, EventKey]:
+    """By the events' places. In each category, a key stands for the event that is most like it."""
+    fits: dict[int, tuple[float, EventKey]] = {}
+    for key in dataset.acknowledged:
+        alike = {n: fit for n, it in enumerate(events) if (fit := _fit(dataset, it, key)) >= _ALIKE}
+        for place, fit in alike.items():
+            own = set(events[place].categories)
+            best = max(alike[n] for n in alike if not own.isdisjoint(events[n].categories))
+            if fit == best and fit > fits.get(place, (0, key))[0]:
+                fits[place] = fit, key
+    return {place: key for place, (_, key) in fits.items()}
+
+
+def _fit(dataset: Dataset, event: Event, key: EventKey) -> float:
     """A suspect that becomes a step, or a group that an inventory names anew, is the same event."""
     own = event.key
     if (own.state, own.worse) != (key.state, key.worse) or {*own.categories} - {*key.categories}:
-        return False
+        return 0.0
     if ({*own.attributes}, {*own.systems}) == ({*key.attributes}, {*key.systems}):
-        return True
+        return math.inf
     named: set[System] = set(having(dataset, dict(key.attributes)))
     if key.systems:
         named = {each for each in named if (each.host, each.guest) in key.systems}
-    return len(named.intersection(event.systems)) >= 0.75 * len(named.union(event.systems))
+    return len(named.intersection(event.systems)) / len(named.union(event.systems))

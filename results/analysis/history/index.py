@@ -93,7 +93,7 @@ class History:
     @cached_property
     def events(self) -> tuple[Event, ...]:
         """Open ones first, then losses, then by size and reach."""
-        moves = [(each.category, move) for each in self.courses for move in each.moves()]
+        moves = [(each, move) for each in self.courses for move in each.moves()]
         return events(self.dataset, self.states, moves)
 
     @cached_property

@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from results.analysis.columns import Flags, Floats, greatest, group, numbered, split
+from results.analysis.columns import ABSENT, Flags, Floats, greatest, group, ints, numbered, split
 from results.analysis.dataset import Dataset, Run, System
 from results.analysis.history.index import History
-from results.analysis.history.levels import Key, Result
+from results.analysis.history.levels import KEY, Key, Result
 from results.analysis.history.model import Event, Part
 from results.analysis.history.moves import Course
 from results.analysis.labels import positions
 from results.analysis.luck import Pasts
+from results.analysis.matching import Sides, match
 
 _RECENT = 4  # States.
 
@@ -37,8 +38,8 @@ def against_previous(history: History, candidate: str) -> Levelled:
     }
     _hold_to_account(history, known, offsets)
     excused = _excuse(history, known, previous, offsets)
-    runs = [replace(run, state=previous) for run in _newest_earlier(known)]
-    dataset = _moved(history, runs, previous, candidate, offsets)
+    before = np.isin(history.dataset.values.run, [run.id for run in _newest_earlier(known)])
+    dataset = _moved(history, before | _resumed(known), previous, candidate, offsets)
     return Levelled(dataset, known.pasts(against_level=True), excused)
 
 
@@ -51,8 +52,8 @@ def less_acknowledged(history: History, baseline: str, candidate: str) -> Levell
     excused = _excuse(history, known, baseline, offsets) if baseline in known.states else ()
     if not excused:
         return None
-    runs = [run for run in history.dataset.runs.values() if run.state == baseline]
-    return Levelled(_moved(history, runs, baseline, candidate, offsets), history.pasts(), excused)
+    before = _of_state(history.dataset, baseline)
+    return Levelled(_moved(history, before, baseline, candidate, offsets), history.pasts(), excused)
 
 
 def _newest_earlier(known: History) -> Iterator[Run]:
@@ -66,6 +67,39 @@ def _newest_earlier(known: History) -> Iterator[Run]:
     return (labels.runs[run] for run in np.flatnonzero(wanted & (state == newest[test])))
 
 
+def _resumed(known: History) -> Flags:
+    """The newest earlier values of the candidate's results that the previous state lacks."""
+    cells, labels, values = known.cells, known.cells.labels, known.dataset.values
+    previous, candidate = known.places[-2:].tolist()
+    found = np.zeros(len(values.run), dtype=bool)
+    before, after = match(cells, Sides("state", previous, candidate))
+    if not len(alone := after[before == ABSENT]):
+        return found
+    state = cells["state"]
+    result, sample = group(*(cells[name] for name in ("system", *KEY)))
+    earlier = np.isin(result, result[alone]) & (state < previous) & (cells.n > 0)
+    newest = earlier & (state == greatest(result[earlier], state[earlier], len(sample))[result])
+    entries = np.flatnonzero(newest[cells.value_cell])
+    cell = cells.value_cell[entries]
+    wanted = (
+        ints(known.dataset.runs)[cells.value_run[entries]],
+        ints(labels.target_ids)[cells["target"][cell]],
+        ints(labels.workload_ids)[cells["workload"][cell]],
+        ints(known.dataset.metrics)[cells["metric"][cell]],
+    )
+    # Not their whole runs, which may hold tests that have been retired since.
+    rows = np.flatnonzero(np.isin(values.run, wanted[0]))
+    columns = (values.run, values.target, values.workload, values.metric)
+    known_ids = set(zip(*(column.tolist() for column in wanted), strict=True))
+    ids = zip(*(column[rows].tolist() for column in columns), strict=True)
+    found[rows] = [each in known_ids for each in ids]
+    return found
+
+
+def _of_state(data: Dataset, state: str) -> Flags:
+    return np.isin(data.values.run, [run.id for run in data.runs.values() if run.state == state])
+
+
 def _excuse(
     history: History, known: History, baseline: str, offsets: dict[Key, Floats]
 ) -> tuple[Event, ...]:
@@ -75,6 +109,8 @@ def _excuse(
     place = history.states.index
     first, last = place(baseline), len(known.states) - 1
     excused = []
+    # Some of an event's systems may have recovered since the candidate.
+    then = {event.id: event.systems for event in known.events}
     for event in history.events:
         start, stop = place(event.state), place(event.until)
         share = float(first < start <= last)
@@ -91,7 +127,8 @@ def _excuse(
             if other.state == event.state and other.worse and other.kind != "drift"
             for system in other.systems * (len(other.systems) < len(event.systems))
         ]
-        members, alone = _flags(history, event.systems), _flags(history, also)
+        members = _flags(history, (*event.systems, *then.get(event.id, ())))
+        alone = _flags(history, also)
         for part, result, course in _results_of(known, event):
             cost = np.full(len(members), share * math.log1p(part.performance_pct / 100))
             if event.kind != "drift":
@@ -141,19 +178,21 @@ def _results_of(known: History, event: Event) -> Iterator[tuple[Part, Result, Co
 
 
 def _moved(
-    history: History, before: list[Run], baseline: str, candidate: str, offsets: dict[Key, Floats]
+    history: History, before: Flags, baseline: str, candidate: str, offsets: dict[Key, Floats]
 ) -> Dataset:
+    """`before` has the values that stand for the baseline."""
     data, labels = history.dataset, history.cells.labels
-    after = [run for run in data.runs.values() if run.state == candidate]
-    runs = {run.id: run for run in (*before, *after)}
-    kept = np.isin(data.values.run, list(runs))
+    earlier = set(np.unique(data.values.run[before]).tolist())
+    runs = {key: replace(run, state=baseline) for key, run in data.runs.items() if key in earlier}
+    runs |= {key: run for key, run in data.runs.items() if run.state == candidate}
+    kept = before | _of_state(data, candidate)
     values = data.values.take(kept)
     run = positions(list(data.runs), values.run)
     system, metric = labels.of_run["system"][run], positions(list(data.metrics), values.metric)
     target = positions(labels.target_ids, values.target)
     workload = positions(labels.workload_ids, values.workload)
     result = (labels.of_run["load"][run], target, workload, metric)
-    for own in split(np.flatnonzero(np.isin(values.run, [each.id for each in before])), *result):
+    for own in split(np.flatnonzero(before[kept]), *result):
         if (offset := offsets.get(tuple(int(column[own[0]]) for column in result))) is not None:
             direction = labels.of_metric["direction"][metric[own[0]]]
             values.value[own] *= np.exp(offset[system[own]] * direction)

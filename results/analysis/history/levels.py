@@ -25,7 +25,7 @@ from results.analysis.tails import rank_of, tail_name, tail_threshold
 Key = tuple[int, ...]  # The places of a load, a target, a workload and a metric.
 Identity = tuple[int, int, int]  # A lane, and the workload and metric that a result began with.
 _SIDES = {"read": "reads", "write": "writes"}
-_KEY = ("load", "target", "workload", "metric")
+KEY = ("load", "target", "workload", "metric")
 _TEST = ("system", "load", "tool", "target")
 
 
@@ -102,7 +102,7 @@ class _Lines:
         self.logs[line, column] = np.log(value) * cells["direction"][chosen]
         _, sample = group(line, cells["workload"][chosen])
         self._key_lines = line[sample]
-        self._keys = np.array([cells[name][chosen[sample]] for name in _KEY]).T
+        self._keys = np.array([cells[name][chosen[sample]] for name in KEY]).T
         self.rounding = sums(line, cells.resolution[chosen] / value, len(self.first))
         self.rounding /= tally(line, len(self.first))
         tails = np.array([bool(rank_of(metric)) for metric in cells.labels.metrics], dtype=bool)

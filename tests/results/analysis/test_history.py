@@ -313,3 +313,75 @@ def test_targets_that_move_together_are_one_event_whatever_each_host_calls_them(
     history = history_of(study).history()
     assert [event.text[:18] for event in history.events] == ["CPU on all 4 hosts"]
     assert len(list(history.results())) == 2
+
+
+def test_an_acknowledgement_covers_one_of_two_events_on_much_the_same_hosts():
+    study = Study()
+    for host in range(20):
+        after = 60 if host < 16 else 93
+        machine(noisy([100] * 6 + [after] * 6, host, 0.005), study=study, on=f"h{host}")
+    named = {system(f"h{host}"): {"model": "X"} for host in range(16)}
+    events = history_of(study, attributes=named).history().events
+    assert len(events) == 2
+    for event in events:
+        analysis = accepting(study, event, attributes=named)
+        assert [it.key for it in analysis.history().events if it.acknowledged] == [event.key]
+        assert analysis.gate().outcome == "regression"
+
+
+@pytest.mark.parametrize("follows", [False, True])
+def test_a_loss_stays_open_on_a_host_that_did_not_recover_with_the_rest(follows):
+    study = machine(noisy([100] * 4 + [80] * 8 + [100 if follows else 80] * 4), on="left")
+    for host in range(9):
+        machine(noisy([100] * 4 + [80] * 4 + [100] * 8, host + 1), study=study, on=f"h{host}")
+    analysis = history_of(study)
+    still = [event.text for event in analysis.history().events if event.open and event.worse]
+    assert [re.sub(r"[\d.]+ %", "N", text) for text in still] == (
+        [] if follows else ["CPU on left has been N slower since b4."]
+    )
+    (then,) = analysis.history().until("b7").events
+    analysis = accepting(study, then)
+    assert analysis.answer().verdict != "worse"
+    assert analysis.gate(candidate="b6").outcome == "pass"
+
+
+def test_a_gain_of_the_other_results_ends_no_loss():
+    study = machine(noisy([100] * 5 + [80] * 11, 0, 0.003))
+    for seed, key in enumerate("xyz", 1):
+        machine(noisy([100] * 10 + [135] * 6, seed, 0.003), metric(key), study)
+    answer = history_of(study).answer()
+    assert answer.verdict == "worse"
+    assert answer.sentences[0].startswith("Score on A has been")
+
+
+@pytest.mark.parametrize(("value", "outcome"), [(50, "regression"), (100, "pass")])
+def test_a_test_that_skipped_the_previous_state_is_not_new_to_the_gate(value, outcome):
+    study = machine(noisy([100] * 9, 0, 0.003))
+    machine(noisy([100] * 3, 1, 0.003), metric("retired"), study)
+    machine(noisy([100] * 3, 2, 0.003), metric("weekly"), study).add("b8", value, metric("weekly"))
+    assert history_of(study).gate_against_previous().outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "better", "verdict"),
+    [
+        (100, 0, "higher", "worse"),
+        (0, 50, "lower", "worse"),
+        (">200", 120, "higher", "worse"),
+        (100, "failed", "higher", "inconclusive"),
+        (0, 0, "lower", "unchanged"),
+        (100, [], "higher", "unchanged"),
+    ],
+)
+def test_a_loss_that_no_event_can_follow_is_still_told_a_state_later(
+    before, after, better, verdict
+):
+    study = machine(noisy([100] * 12))
+    machine([before] * 9 + [after] * 3, metric("other", better=better), study)
+    assert history_of(study).answer().verdict == verdict
+
+
+def test_a_newest_state_in_which_everything_failed_is_not_passed_over():
+    answer = history_of(machine([*noisy([100] * 8), "failed"])).answer()
+    assert answer.verdict == "inconclusive"
+    assert "no result in “b8”" in answer.sentences[0]
