@@ -1,7 +1,7 @@
 """A category's steps, drifts and suspects, each with the systems and results that it moved."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -31,7 +31,7 @@ class Move:
     until: int
     cause: Cause
     passing: bool = False  # The next state was as before.
-    ramp: int = 0
+    ramps: tuple[int, ...] = ()  # Of a drift.
     odd: int | None = None  # The state that stands out, if that is how it was found.
     results: tuple[Result, ...] = ()
 
@@ -110,7 +110,7 @@ class Course:
 
     def moves(self) -> list[Move]:
         found = [*self._steps(), *self._drifts(), *self._suspects()]
-        return [move for move in found if move.cause.reaches(self.threshold_pct)]
+        return _joined(move for move in found if move.cause.reaches(self.threshold_pct))
 
     def change_into(self, state: int) -> Floats:
         """Each system's, from its level before. The newest state is taken as it was measured."""
@@ -129,12 +129,13 @@ class Course:
     def shift_like(self, move: Move) -> float:
         """What this shows for another's move, or NaN."""
         if move.kind == "drift":
-            changes = self._along(move.ramp)
+            changes = [self._along(ramp) for ramp in move.ramps]
         else:
-            changes = self._into(move.state) if move.odd is None else self._apart(move.odd)
-        cause = changes.of(move.cause.scope, move.cause.rows)
+            changes = [self._into(move.state) if move.odd is None else self._apart(move.odd)]
+        causes = [each.of(move.cause.scope, move.cause.rows) for each in changes]
+        shifts = [cause.shift for cause in causes if cause.hosts]
         sign = 1 if move.odd in (None, move.state) else -1
-        return sign * cause.shift if cause.hosts else math.nan
+        return sign * sum(shifts) if shifts else math.nan
 
     def _changes(self, size: Floats, weight: Floats) -> Changes:
         noise, shared = self.noise, self.noise.shared / max(float(weight.max()), 1e-9)
@@ -178,7 +179,7 @@ class Course:
                 start, stop = max(first, int(seen[0])), min(last, int(seen[-1]))
                 share = (stop - start) / (last - first)
                 part = replace(cause, shift=cause.shift * share, half=cause.half * share)
-                yield Move("drift", start, stop, part, ramp=ramp)
+                yield Move("drift", start, stop, part, ramps=(ramp,))
 
     def _suspects(self) -> Iterator[Move]:
         search = self.search
@@ -260,6 +261,24 @@ def courses(found: list[Category], scopes: Scopes, threshold_pct: float) -> list
         for course in (category.average, *category.results.values()):
             course.tails.append(tail)
     return each_category
+
+
+def _joined(moves: Iterable[Move]) -> list[Move]:
+    """A drift that bends is fitted in pieces, which add up."""
+    found: dict[Hashable, Move] = {}
+    for move in moves:
+        cause = move.cause
+        key = (cause.scope.rows.tobytes(), cause.shift < 0) if move.kind == "drift" else move
+        if (other := found.setdefault(key, move)) is not move:
+            shift, half = cause.shift + other.cause.shift, math.hypot(cause.half, other.cause.half)
+            found[key] = replace(
+                other,
+                state=min(move.state, other.state),
+                until=max(move.until, other.until),
+                cause=replace(other.cause, shift=shift, half=half),
+                ramps=other.ramps + move.ramps,
+            )
+    return list(found.values())
 
 
 def _only_follows(result: Result, move: Move, single: list[tuple[Result, Move]]) -> bool:

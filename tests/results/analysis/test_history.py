@@ -385,3 +385,13 @@ def test_a_newest_state_in_which_everything_failed_is_not_passed_over():
     answer = history_of(machine([*noisy([100] * 8), "failed"])).answer()
     assert answer.verdict == "inconclusive"
     assert "no result in “b8”" in answer.sentences[0]
+
+
+@pytest.mark.parametrize("results", [1, 3])
+def test_a_drift_that_bends_has_its_whole_size(results):
+    study = Study()
+    for seed in range(results):
+        machine(noisy(np.linspace(100, 50, 36), seed, 0.003), metric(f"m{seed}"), study)
+    (event,) = history_of(study).history().events
+    assert (event.kind, event.state, event.until) == ("drift", "b0", "b35")
+    assert event.performance_pct == pytest.approx(-50, abs=3)
