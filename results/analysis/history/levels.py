@@ -131,8 +131,9 @@ class _Lines:
         workload, targets = cells.labels.workloads[cells["workload"][cell]], cells["target"]
         target = cells.labels.targets[targets[cell]]
         target = "one target" if np.ptp(targets[self.first[lines]]) else target
-        if labels := list(filter(None, [name_target and target, workload and workload.label])):
-            name += f" ({', '.join(labels)})"
+        labels = [target if name_target else None, workload.label if workload else None]
+        if any(labels):
+            name += f" ({', '.join(filter(None, labels))})"
         # A time that rises by the tails' threshold has lost less than that in speed.
         wide = 100 - 1e4 / (100 + tail_threshold(cells.threshold))
         keys = frozenset(map(tuple, self._keys[np.isin(self._key_lines, lines)].tolist()))
