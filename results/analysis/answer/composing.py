@@ -2,13 +2,17 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from results.analysis import capacity, doubts, gaps, mismatches, rows, unjudged
 from results.analysis.answer.lead import in_words
 from results.analysis.answer.story import SideResult
 from results.analysis.capacity import CapacityInputs
-from results.analysis.columns import ABSENT
+from results.analysis.columns import ABSENT, greatest, group, least, sums
 from results.analysis.combining import remarks
 from results.analysis.history.index import History
+from results.analysis.history.levels import KEY
+from results.analysis.history.sentences import beside_a_change
 from results.analysis.losses import Losses
 from results.analysis.model import EVERYTHING, Answer, Axis, Filter
 from results.analysis.statistics import WORSE
@@ -72,22 +76,45 @@ def answer_of_history(work: Workings, history: History, where: Filter = EVERYTHI
     is_news = apart or losses.beyond_averages[losses.pairs.matching(where)].any()
     since = previous if is_news else None
     # A zero, a bound or a failure that lasts is in no event, and is no news from state to state.
-    cells, baseline = work.cells, work.dataset.baseline
-    unfollowed = ~cells.positive | cells.bounded | (cells.failures > 0)
-    if baseline in history.states[:-2] and (unfollowed & (cells["direction"] != 0)).any():
-        whole = work.losses(work.sides("state", baseline, newest))
+    for start in _starts_of_unfollowed(history):
+        whole = work.losses(work.sides("state", start, newest))
         if _loses_outside_averages(whole, where) and not _loses_outside_averages(losses, where):
-            since = baseline
-        elif not (since or found.gap_text):
-            pairs = whole.pairs
+            since = start
+            break
+        if not (since or found.gap_text):
+            pairs, cells = whole.pairs, work.cells
             tried = (pairs.candidate != ABSENT) & (cells.n + cells.failures > 0)[pairs.candidate]
             found = gaps.with_absent(found, whole, pairs.matching(where) & tried)
     if since is None:
         return remarks.qualified(found, work.dataset, [losses.pairs], where, of_events=True)
     latest = answer(work, since, newest, where)
     lead, rest = (found, latest) if found.verdict == "worse" else (latest, found)
-    sentences = (*lead.sentences[:3], rest.sentences[0])
+    closing = rest.sentences[0]
+    sentences = (
+        *lead.sentences[:3],
+        closing if lead.verdict == "unchanged" else beside_a_change(closing),
+    )
     return replace(lead, sentences=sentences, trust_text=found.trust_text)
+
+
+def _starts_of_unfollowed(history: History) -> list[str]:
+    """The baseline, and the first states of later results that may have lost outside any event."""
+    cells, baseline = history.cells, history.dataset.baseline
+    directed = cells["direction"] != 0
+    unfollowed = directed & (~cells.positive | cells.bounded | (cells.failures > 0))
+    if baseline is None or not unfollowed.any():
+        return []
+    state, newest = cells["state"], history.places[-1]
+    since = (state >= cells.labels.position("state", baseline)) & (state <= newest)
+    chosen = np.flatnonzero(since & directed & (cells.n + cells.failures > 0))
+    line, sample = group(*(cells[name][chosen] for name in ("system", *KEY)))
+    # Within a system, cells are in the order of their states.
+    first, last = (end(line, chosen, len(sample)).astype(np.int64) for end in (least, greatest))
+    level = cells["direction"] * sums(cells.value_cell, cells.values, cells.count) / cells.n.clip(1)
+    lost = (level[last] < level[first]) | (cells.failures[last] > cells.failures[first])
+    lost &= (unfollowed[first] | unfollowed[last]) & (state[last] == newest)
+    starts = {baseline, *(history.dataset.states[place] for place in np.unique(state[first[lost]]))}
+    return [each for each in history.states[:-2] if each in starts]
 
 
 def _loses_outside_averages(losses: Losses, where: Filter) -> bool:

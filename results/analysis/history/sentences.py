@@ -18,6 +18,7 @@ from results.analysis.labels import aspect_of
 from results.analysis.model import Answer, Verdict, turned
 
 _MOST_SENTENCES = 4
+_UNCHANGED = "Performance is unchanged"
 _PLAIN = ("model", "family", "cpu")  # Their values read well before "hosts".
 _SUBJECTS = CATEGORY_WORDS | {"other": "performance"}
 
@@ -112,6 +113,11 @@ def _change(part: Part) -> str:
     return f"{size_text(part.performance_pct)} {worse if part.performance_pct < 0 else better}"
 
 
+def beside_a_change(sentence: str) -> str:
+    """The first of a history's answer, where it follows a change that no event shows."""
+    return sentence.replace(_UNCHANGED, "No other change shows", 1)
+
+
 def answer(
     events: Sequence[Event],
     states: Sequence[str],
@@ -135,7 +141,7 @@ def answer(
         doubt = f"{_SUBJECTS[blurred]} varies too much from state to state to rule one out"
         return Answer((f"No change stands out {span}, but {doubt}.",), "inconclusive", trust)
     if not events:
-        text = f"Performance is unchanged {span}: nothing stands out from noise."
+        text = f"{_UNCHANGED} {span}: nothing stands out from noise."
         return Answer((text,), "unchanged", trust)
     closed = [event for event in events if not event.undoes][: _MOST_SENTENCES - 1]
     texts = ["Acknowledged: " * event.acknowledged + event.text for event in closed]
