@@ -120,7 +120,11 @@ def _judge(study, actor):
     shot = ContentFile(picture())
     attachment_create(study=study, actor=actor, content=shot, filename="shot.png", labels=place)
     study.acknowledgements.create(
-        state="New", categories=["storage"], worse=True, reason="Ticket 12"
+        state="New",
+        categories=["storage"],
+        worse=True,
+        sizes=[["storage", "Idle", "score", -0.06, 0.01]],
+        reason="Ticket 12",
     )
     study.combinations.create(kind="total", name="Rack", hosts=["Node 1", "Node 2"], by_order=True)
     study.combinations.create(kind="twins", name="Spare", hosts=["Node 1", "Node 3"])

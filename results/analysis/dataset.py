@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -123,9 +124,19 @@ class Total:
     shortfalls: tuple[Shortfall, ...]
 
 
+class Size(NamedTuple):
+    """What an event did to one result, or to its category's average."""
+
+    category: str
+    load: str
+    metric: str  # Its key. Blank for the average.
+    shift: float  # A logarithm. Below zero is worse.
+    half: float  # Of its 95 % interval.
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class EventKey:
-    """An event by names alone, so that it is found again after new data, export and import."""
+    """An event without ids, so that it is found again after new data, export and import."""
 
     state: str | None  # None for a drift, whose beginning is an estimate that moves.
     categories: tuple[str, ...]
@@ -133,6 +144,8 @@ class EventKey:
     attributes: tuple[tuple[str, str], ...] = ()  # Names and values.
     # Hosts and guests, where no attribute names them. With neither, it is the fleet's.
     systems: tuple[tuple[str, str | None], ...] = ()
+    # As they were acknowledged; with none, any size is. An event's id is made from the repr.
+    sizes: tuple[Size, ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -21,8 +21,10 @@ def event_acknowledge(*, study: Study, actor: User, event_id: str, reason: str) 
             f"Say why it is accepted, in {MOST_REASON:,} characters or fewer.", field="reason"
         )
     with changing(study):
-        key = event.acknowledged_as or event.key
-        row = acknowledged(study).get(key) or row_of(study, key)
+        key, rows = event.acknowledged_as or event.key, acknowledged(study)
+        if event.outgrew and (former := rows.get(event.outgrew)):
+            former.delete()
+        row = rows.get(key) or row_of(study, key)
         row.reason, row.by = reason, str(actor)
         row.save()
         record(study, actor, "acknowledged", f"the event “{event.text}”: {reason}")

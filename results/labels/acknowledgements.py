@@ -1,7 +1,7 @@
 """Events of a history that people have accepted. They are kept by names, and follow renames."""
 
-from results.analysis.dataset import EventKey
-from results.models import Acknowledgement, Guest, Host, Label, State, Study
+from results.analysis.dataset import EventKey, Size
+from results.models import Acknowledgement, Guest, Host, Label, Load, State, Study
 
 
 def key_of(row: Acknowledgement) -> EventKey:
@@ -11,6 +11,7 @@ def key_of(row: Acknowledgement) -> EventKey:
         worse=row.worse,
         attributes=tuple(sorted(row.attributes.items())),
         systems=tuple((host, guest) for host, guest in row.systems),
+        sizes=tuple(map(Size._make, row.sizes)),
     )
 
 
@@ -22,6 +23,7 @@ def row_of(study: Study, key: EventKey) -> Acknowledgement:
         worse=key.worse,
         attributes=dict(key.attributes),
         systems=list(map(list, key.systems)),
+        sizes=list(map(list, key.sizes)),
     )
 
 
@@ -43,4 +45,7 @@ def follow(label: Label, name: str, host: str) -> None:
         if isinstance(label, State) and row.state == label.name:
             row.state = name
         row.systems = list(dict.fromkeys(map(renamed, row.systems)))
-        row.save(update_fields=["state", "systems"])
+        if isinstance(label, Load):
+            sizes = map(Size._make, row.sizes)
+            row.sizes = [it._replace(load=name) if it.load == label.name else it for it in sizes]
+        row.save(update_fields=["state", "systems", "sizes"])

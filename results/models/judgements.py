@@ -31,6 +31,7 @@ class Acknowledgement(models.Model):
     attributes = models.JSONField(default=dict, blank=True)
     categories = models.JSONField(default=list)
     worse = models.BooleanField()
+    sizes = models.JSONField(default=list, blank=True)  # Each as the fields of an analysis's Size.
     reason = models.TextField()
     by = models.CharField(max_length=301)
     at = models.DateTimeField(auto_now_add=True)

@@ -25,6 +25,7 @@ _JSON_SHAPES: dict[str, tuple[type, type | UnionType]] = {
     "left_out": (dict, list),
     "notices": (list, dict),
     "parameters": (dict, str | int | float),
+    "sizes": (list, list),
     "systems": (list, list),
     "tags": (list, str),
 }
@@ -87,6 +88,8 @@ def _json(field: Any, value: Any) -> Any:
         raise ValueError("it is of the wrong kind")
     if field.name == "notices" and not all(map(_is_notice, items)):
         raise ValueError("a notice lacks its code, text or subject")
+    if field.name == "sizes" and not all(map(_is_size, items)):
+        raise ValueError("a size is not three names and two numbers")
     _check_depth(value, settings.MAX_NESTING)
     json.dumps(value, allow_nan=False)
     return storable(value)
@@ -94,6 +97,10 @@ def _json(field: Any, value: Any) -> Any:
 
 def _is_notice(item: dict[str, Any]) -> bool:
     return {"code", "text", "subject"} <= item.keys() and {*map(type, item.values())} == {str}
+
+
+def _is_size(item: list[Any]) -> bool:
+    return list(map(type, item)) == [str, str, str, float, float]
 
 
 def _check_depth(value: Any, levels: int) -> None:

@@ -49,7 +49,9 @@ def history_context(
 
     return {
         "history": history,
-        "events": [(it, it.acknowledged_as and rows.get(it.acknowledged_as)) for it in shown],
+        "events": [
+            (it, (key := it.acknowledged_as or it.outgrew) and rows.get(key)) for it in shown
+        ],
         "trend_charts": [
             (
                 capitalised(CATEGORY_WORDS[category])

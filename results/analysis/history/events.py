@@ -1,8 +1,10 @@
 """Moves of several categories and loads as events: one for each cause."""
 
 import math
+from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -15,8 +17,8 @@ from results.analysis.history import sentences
 from results.analysis.history.changed_facts import ChangedFacts
 from results.analysis.history.model import Event, Part
 from results.analysis.history.moves import CategoryCourse, Course, Move
+from results.analysis.history.sizes import Found, has_grown, sizes
 
-Found = tuple[CategoryCourse, Move]
 Courses = Mapping[tuple[str, str], CategoryCourse]  # By category and load.
 _ALIKE = 0.75  # The share of their systems that an event and an acknowledgement have in common.
 _CLEARLY = 4.0  # Standard errors.
@@ -29,18 +31,22 @@ def events(dataset: Dataset, states: Sequence[str], moves: Sequence[Found]) -> t
         when = None if move.kind == "drift" else (move.state, move.passing)
         cause = (move.kind, when, move.cause.scope.rows.tobytes(), move.cause.shift < 0)
         causes.setdefault(cause, []).append((course, move))
-    found = [_event(dataset, states, each) for each in causes.values()]
-    found.sort(key=lambda event: states.index(event.state))
+    grouped = sorted(causes.values(), key=lambda each: _lead(each).state)
+    found = [_event(dataset, states, each) for each in grouped]
     facts = ChangedFacts(dataset, states)
     finished = []
-    keys = _acknowledged(dataset, found)
+    keys, outgrown = _acknowledged(dataset, found, grouped)
     courses = {(it.category.name, it.category.load): it for it, _ in moves}
+    ids = Counter[str]()
     for place, event in enumerate(_with_ends(dataset, states, courses, found)):
         key = keys.get(place)
+        ids[event.id] += 1
         finished.append(
             replace(
                 event,
+                namesakes=ids[event.id] - 1,
                 acknowledged_as=key,
+                outgrew=outgrown.get(place),
                 reason=dataset.acknowledged[key] if key else "",
                 facts=() if event.kind == "drift" else facts.of(event.systems, event.state),
                 text=sentences.of_event(event, name_loads=len(dataset.loads) > 1),
@@ -59,8 +65,12 @@ def _shift(pct: float) -> float:
     return math.log1p(max(pct / 100, -1 + 1e-12))
 
 
+def _lead(found: list[Found]) -> Move:
+    return max((move for _, move in found), key=lambda move: abs(move.cause.shift))
+
+
 def _event(dataset: Dataset, states: Sequence[str], found: list[Found]) -> Event:
-    _, move = max(found, key=lambda each: abs(each[1].cause.shift))
+    move = _lead(found)
     scope = move.cause.scope
     measured = np.any([each.average.search.seen.any(axis=1) for each, _ in found], axis=0)
     systems = tuple(dataset.systems[row] for row in scope.rows if measured[row])
@@ -77,13 +87,14 @@ def _event(dataset: Dataset, states: Sequence[str], found: list[Found]) -> Event
         guest=scope.guest,
         systems=systems,
         parts=tuple(parts),
-        key=EventKey(
+        names=EventKey(
             state=None if move.kind == "drift" else states[move.state],
             categories=tuple(sorted({part.category for part in parts})),
             worse=move.cause.shift < 0,
             attributes=tuple(sorted(scope.attributes.items())),
             systems=tuple((each.host, each.guest) for each in systems if by_name),
         ),
+        sizes=partial(sizes, found),
         scope_text=sentences.scope_text(dataset, scope, systems),
         note="" if move.kind == "drift" else dataset.state_notes.get(states[move.state], ""),
     )
@@ -129,12 +140,12 @@ def _with_ends(
             lasting = other.kind == "step" and not other.ended and other.state != event.state
             if not lasting or len(own.intersection(other.systems)) < 0.8 * len(own):
                 continue
-            for index, part in enumerate(event.parts):
+            for index, part in enumerate(events[place].parts):
                 left[index] += way * _shift_of(other, part)
             steps.add(states.index(other.state))
             if max(left) >= threshold or other.worse == event.worse:
                 continue
-            behind = _left_behind(dataset, courses, events[place], sorted(steps))
+            behind, parts = _left_behind(dataset, courses, events[place], sorted(steps))
             if len(behind) < len(own):
                 # To lose an earlier gain is still a loss.
                 back = event.worse and min(left) > -threshold and len(other.systems) <= len(own)
@@ -142,27 +153,47 @@ def _with_ends(
             if not behind:
                 events[place] = replace(events[place], ended=other.state)
                 break
+            events[place] = replace(events[place], parts=parts)
             if len(behind) < len(own):
                 names = listed([system.name for system in behind])
-                events[place] = replace(event, systems=behind, scope_text=names)
-            own, left = set(behind), [abs(_shift(part.performance_pct)) for part in event.parts]
+                events[place] = replace(events[place], systems=behind, scope_text=names)
+            own, left = set(behind), [abs(_shift(part.performance_pct)) for part in parts]
     return events
 
 
 def _left_behind(
     dataset: Dataset, courses: Courses, event: Event, steps: list[int]
-) -> tuple[System, ...]:
+) -> tuple[tuple[System, ...], tuple[Part, ...]]:
     """A gain is named after most systems and results, so each is asked whether it had a share."""
     if event.kind != "step" or not event.worse:
-        return ()
-    down = np.zeros(len(dataset.systems), dtype=bool)
+        return (), ()
+    own, parts = set(event.systems), []
+    members = np.array([each in own for each in dataset.systems])
+    down = np.zeros(len(members), dtype=bool)
     for part in event.parts:
-        whole = courses[part.category, part.load]
-        named = (it for it in whole.category.results if it.identity in part.identities)
-        for course in list(filter(None, map(whole.course_of, named))) or [whole.average]:
-            down |= _still_down(course, steps, -_shift(part.performance_pct) / 2)
-    own = set(event.systems)
-    return tuple(each for each in compress(dataset.systems, down) if each in own)
+        whole, least = courses[part.category, part.load], -_shift(part.performance_pct) / 2
+        results = {
+            result: rows
+            for result in whole.category.results
+            if (result.identity in part.identities if part.results else result.averaged)
+            if (course := whole.course_of(result))
+            if (rows := members & _still_down(course, steps, least)).any()
+        }
+        average = members & (not part.results) & _still_down(whole.average, steps, least)
+        down |= np.any([average, *results.values()], axis=0)
+        if average.any() or (results and len(results) == len(part.identities)):
+            parts.append(part)
+        elif results:
+            parts.append(
+                replace(
+                    part,
+                    results=tuple(dict.fromkeys(result.name for result in results)),
+                    identities=frozenset(result.identity for result in results),
+                    side="",
+                    less_is_better=all(result.less_is_better for result in results),
+                )
+            )
+    return tuple(compress(dataset.systems, down)), tuple(parts)
 
 
 def _still_down(course: Course, steps: list[int], least: float) -> Flags:
@@ -187,23 +218,37 @@ def _shift_of(event: Event, like: Part) -> float:
     return 0.0
 
 
-def _acknowledged(dataset: Dataset, events: Sequence[Event]) -> dict[int, EventKey]:
-    """By the events' places. In each category, a key stands for the event that is most like it."""
+def _acknowledged(
+    dataset: Dataset, events: Sequence[Event], moves: Sequence[list[Found]]
+) -> tuple[dict[int, EventKey], dict[int, EventKey]]:
+    """By the events' places: the keys that cover them, and those that they have outgrown.
+
+    In each category, a key stands for the event that is most like it.
+    """
     fits: dict[int, tuple[float, EventKey]] = {}
+    outgrown: dict[int, EventKey] = {}
     for key in dataset.acknowledged:
         alike = {n: fit for n, it in enumerate(events) if (fit := _fit(dataset, it, key)) >= _ALIKE}
         for place, fit in alike.items():
             own = set(events[place].categories)
-            best = max(alike[n] for n in alike if not own.isdisjoint(events[n].categories))
-            if fit == best and fit > fits.get(place, (0, key))[0]:
+            if fit < max(alike[n] for n in alike if not own.isdisjoint(events[n].categories)):
+                continue
+            sized = key.worse and key.sizes
+            if own - {*key.categories} or (sized and has_grown(moves[place], key.sizes)):
+                outgrown[place] = key
+            elif fit > fits.get(place, (0, key))[0]:
                 fits[place] = fit, key
-    return {place: key for place, (_, key) in fits.items()}
+    keys = {place: key for place, (_, key) in fits.items()}
+    return keys, {
+        n: key for n, key in outgrown.items() if n not in keys and key not in keys.values()
+    }
 
 
 def _fit(dataset: Dataset, event: Event, key: EventKey) -> float:
     """A suspect that becomes a step, or a group that an inventory names anew, is the same event."""
-    own = event.key
-    if (own.state, own.worse) != (key.state, key.worse) or {*own.categories} - {*key.categories}:
+    own = event.names
+    elsewhere = {*own.categories}.isdisjoint(key.categories)
+    if elsewhere or (own.state, own.worse) != (key.state, key.worse):
         return 0.0
     if ({*own.attributes}, {*own.systems}) == ({*key.attributes}, {*key.systems}):
         return math.inf

@@ -109,9 +109,7 @@ def _excuse(
     place = history.states.index
     first, last = place(baseline), len(known.states) - 1
     excused = []
-    # Some of an event's systems may have recovered since the candidate.
-    then = {event.id: event.systems for event in known.events}
-    for event in history.events:
+    for event in _acknowledged_then(history, known):
         start, stop = place(event.state), place(event.until)
         share = float(first < start <= last)
         if event.kind == "drift":
@@ -127,7 +125,7 @@ def _excuse(
             if other.state == event.state and other.worse and other.kind != "drift"
             for system in other.systems * (len(other.systems) < len(event.systems))
         ]
-        members = _flags(history, (*event.systems, *then.get(event.id, ())))
+        members = _flags(history, event.systems)
         alone = _flags(history, also)
         for part, result, course in _results_of(known, event):
             cost = np.full(len(members), share * math.log1p(part.performance_pct / 100))
@@ -136,6 +134,21 @@ def _excuse(
             for key in result.keys:
                 offsets[key] = offsets.get(key, 0) + cost * members
     return tuple(excused)
+
+
+def _acknowledged_then(history: History, known: History) -> Iterator[Event]:
+    """Since the candidate, some of an event's systems and results may have recovered or fallen."""
+    earlier = {event.id: event for event in known.events}
+    for event in (each for each in history.events if each.acknowledged):
+        then = earlier.get(event.id, event)
+        same = then.acknowledged and event.kind != "drift"
+        if same and event.ended and not then.ended:
+            yield then
+        else:
+            systems = tuple(dict.fromkeys((*event.systems, *then.systems)))
+            yield replace(event, systems=systems, parts=event.parts + then.parts * same)
+    outgrown = {event.outgrew for event in history.events} - {None}
+    yield from (event for event in known.events if event.acknowledged_as in outgrown)
 
 
 def _hold_to_account(history: History, known: History, offsets: dict[Key, Floats]) -> None:

@@ -41,6 +41,7 @@ class Levels:
 @dataclass(frozen=True, slots=True, eq=False)
 class Result:
     name: str  # Two tools may use the same.
+    metric: str  # Its key.
     identity: Identity
     levels: Levels
     threshold_pct: float
@@ -146,7 +147,9 @@ class _Lines:
             int(cells["metric"][cell]),
         )
         levels = self._levels(lines)
-        return Result(name, identity, levels, threshold, averaged, less_is_better, side, keys)
+        return Result(
+            name, metric.key, identity, levels, threshold, averaged, less_is_better, side, keys
+        )
 
     def _levels(self, lines: Ints) -> Levels:
         systems, count = self.cells["system"][self.first[lines]], len(self.cells.labels.systems)
@@ -165,7 +168,7 @@ def _lanes(cells: Cells) -> Ints:
     One disk's loss is then not averaged away, and hosts still pool whatever they call theirs.
     """
     lanes = np.zeros(len(cells.labels.targets), dtype=np.int64)
-    if len(lanes) > 2:
+    if np.ptp(cells["target"]):
         _, sample = group(cells["system"], cells["metric"], cells["target"])
         slots, _ = group(cells["system"][sample], cells["metric"][sample])
         targets, beside = cells["target"][sample], defaultdict[int, set[int]](set)

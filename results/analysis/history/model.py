@@ -1,11 +1,11 @@
 """What a history returns. Names ending in `text` are ready to show."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from results.analysis import formatting
-from results.analysis.dataset import EventKey, System
+from results.analysis.dataset import EventKey, Size, System
 from results.analysis.facts import FactDifference
 from results.analysis.history.levels import Identity
 from results.analysis.model import Interval
@@ -40,8 +40,11 @@ class Event:
     guest: str | None
     systems: tuple[System, ...]
     parts: tuple[Part, ...]  # The largest first.
-    key: EventKey  # To store when it is acknowledged.
+    names: EventKey  # Without sizes, which are worked out only when they are needed.
+    sizes: Callable[[], tuple[Size, ...]] = field(compare=False, repr=False)
+    namesakes: int = 0  # Earlier events with the same names and state, as under another load.
     acknowledged_as: EventKey | None = None  # The stored key that it answers to.
+    outgrew: EventKey | None = None  # The one that it would, had it not become worse since.
     reason: str = ""  # Of the acknowledgement.
     facts: tuple[FactDifference, ...] = ()  # What changed on its systems in that state.
     note: str = ""  # The state's.
@@ -51,7 +54,12 @@ class Event:
     @property
     def id(self) -> str:
         """Stands for it in URLs."""
-        return digest(self.key, self.state)
+        return digest(self.names, self.state, *range(self.namesakes))
+
+    @property
+    def key(self) -> EventKey:
+        """To store when it is acknowledged."""
+        return replace(self.names, sizes=self.sizes())
 
     @property
     def categories(self) -> tuple[str, ...]:

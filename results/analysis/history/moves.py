@@ -80,6 +80,10 @@ class Course:
         return self.search.jumps(self.logs)
 
     @cached_property
+    def _slopes(self) -> Jumps:
+        return self.search.slopes(self.logs)
+
+    @cached_property
     def hosts(self) -> int:
         return self.scopes.hosts_in(np.flatnonzero(self.search.seen.any(axis=1)))
 
@@ -137,6 +141,20 @@ class Course:
         sign = 1 if move.odd in (None, move.state) else -1
         return sign * sum(shifts) if shifts else math.nan
 
+    def size_like(self, move: Move) -> tuple[float, float] | None:
+        """The same with half its interval, and whichever spans its own drifts were fitted to."""
+        if move.kind == "drift":
+            slopes, ramps = self._slopes, list(move.ramps)
+            fitted = self.search.drifted[:, move.until] - self.search.drifted[:, move.state]
+            weight = 1 / (1 / slopes.weight[:, ramps].clip(min=1e-12)).sum(axis=1)
+            size = fitted + slopes.size[:, ramps].sum(axis=1)
+            changes = self._changes(size, weight * (weight > 1e-9))
+        else:
+            changes = self._into(move.state) if move.odd is None else self._apart(move.odd)
+        cause = changes.of(move.cause.scope, move.cause.rows)
+        sign = 1 if move.odd in (None, move.state) else -1
+        return (sign * cause.shift, cause.half) if cause.hosts else None
+
     def _changes(self, size: Floats, weight: Floats) -> Changes:
         noise, shared = self.noise, self.noise.shared / max(float(weight.max()), 1e-9)
         return Changes(self.scopes, size, weight / noise.lasting, noise.freedom, shared)
@@ -145,7 +163,7 @@ class Course:
         return self._changes(self.jumps.size[:, state], self.jumps.weight[:, state])
 
     def _along(self, ramp: int) -> Changes:
-        search, slopes = self.search, self.search.slopes(self.logs)
+        search, slopes = self.search, self._slopes
         size = slopes.size[:, ramp].copy()
         for drift in search.drifts:
             size[self.scopes.all[drift.scope].rows] += drift.size * (drift.ramp == ramp)

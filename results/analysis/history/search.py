@@ -80,7 +80,7 @@ class Search:
         self.steps: list[Step] = []
         self.drifts: list[Drift] = []
         self._breaks = levels.seams.astype(np.int64)
-        self._drifted = np.zeros(self.logs.shape)
+        self.drifted = np.zeros(self.logs.shape)
         # For each system and shape: its precision, and that times its size.
         self._precision, self._pull = np.zeros((2, systems, len(self._penalty)))
         self._possible = self._possible_shapes()
@@ -108,13 +108,13 @@ class Search:
         """Each system's level in each state, and the number of results that it rests on."""
         first, last = self.segments()
         count = _between(self.seen, first, last)
-        total = _between((logs - self._drifted) * self.seen, first, last)
-        return self._drifted + total / count.clip(min=1), count
+        total = _between((logs - self.drifted) * self.seen, first, last)
+        return self.drifted + total / count.clip(min=1), count
 
     def jumps(self, logs: Floats, rows: Rows = slice(None), window: int | None = None) -> Jumps:
         """Into each state, from the level before it."""
         seen, place = self.seen[rows], np.arange(self.states)
-        flat = (logs[rows] - self._drifted[rows]) * seen
+        flat = (logs[rows] - self.drifted[rows]) * seen
         first, last = self.segments(rows)
         first = np.column_stack([first[:, 0], first[:, :-1]])
         if window:
@@ -129,7 +129,7 @@ class Search:
         """The whole change along each ramp that is not yet explained."""
         seen = self.seen[rows]
         first, last = self.segments(rows)
-        flat = (logs[rows] - self._drifted[rows]) * seen
+        flat = (logs[rows] - self.drifted[rows]) * seen
         flat -= seen * _between(flat, first, last) / _between(seen, first, last).clip(min=1)
         row, start = np.nonzero(first == np.arange(self.states))
         parts = seen[row] & (first[row] == start[:, None])
@@ -212,7 +212,7 @@ class Search:
             elif errors[best] > self.bounds[step.scope]:
                 self._add(Step(step.scope, best % self.states))
         if drifts:
-            self.drifts, self._drifted = [], np.zeros(self.logs.shape)
+            self.drifts, self.drifted = [], np.zeros(self.logs.shape)
             self._refresh(np.unique(np.concatenate([self._rows(scope) for scope, _ in drifts])))
         return bool(drifts) or earlier != self.steps
 
@@ -228,7 +228,7 @@ class Search:
             if np.isin(rows, changed).any():
                 more = self._pull[rows, shape].sum() / max(self._precision[rows, shape].sum(), 1e-9)
                 self.drifts[place] = replace(drift, size=drift.size + more)
-                self._drifted[rows] += more * self.ramps[drift.ramp]
+                self.drifted[rows] += more * self.ramps[drift.ramp]
                 self._refresh(rows)
 
     def _break(self, step: Step, by: int) -> None:

@@ -54,11 +54,11 @@ class Monthly:
         self.newest = history.states[-1]
         self.letters = dict(zip((each.id for each in history.events), _LETTERS, strict=False))
         # A drift has no month of its own: it is new when the report before did not have it.
-        known = {each.key for each in history.until(history.states[-2]).events}
+        known = {each.names for each in history.until(history.states[-2]).events}
         self.new = [
             each
             for each in history.events
-            if self.newest == each.state or (each.kind == "drift" and each.key not in known)
+            if self.newest == each.state or (each.kind == "drift" and each.names not in known)
         ]
         self.still_open = [each for each in history.events if each.open and each not in self.new]
         self.lines = list(history.trends(None))

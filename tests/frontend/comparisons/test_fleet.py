@@ -10,7 +10,8 @@ from results.analysis.history.simulation import Planted, simulate
 from results.datasets.analyses import analysis_of
 from results.demo import load_fleet
 from results.labels.attributes import attributes_set
-from results.labels.edits import label_merge, label_rename
+from results.labels.edits import label_create, label_merge, label_rename
+from results.models import State
 from results.studies.lifecycle import study_copy
 from results.transfer.exporting import export
 from results.transfer.importing import study_import
@@ -138,8 +139,16 @@ def test_acknowledgements_outlast_renames_merges_copy_and_export(fleet, pages, a
     label_merge(
         label=fleet.hosts.get(name="old"), into=fleet.hosts.create(name="n", key="n"), actor=owner
     )
+    label_rename(label=fleet.loads.get(), actor=owner, name="Quiet")
+    label_merge(label=fleet.loads.get(), into=fleet.loads.create(name="l", key="l"), actor=owner)
+    label_merge(
+        label=fleet.states.get(name="Spring"),
+        into=label_create(study=fleet, model=State, name="2026-04-02"),
+        actor=owner,
+    )
     imported = study_import(actor=owner, file=io.BytesIO(b"".join(export(fleet))))
     for study in (fleet, copy, imported):
+        assert all(event.acknowledged_as.sizes for event in events(study))
         assert {event.reason for event in events(study)} == {"Ticket <7>", "Ticket 8"}
         assert analysis_of(study).dataset.history
     assert "Ticket &lt;7&gt;" in get(pages, "overview", fleet).text

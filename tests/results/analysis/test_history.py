@@ -395,3 +395,112 @@ def test_a_drift_that_bends_has_its_whole_size(results):
     (event,) = history_of(study).history().events
     assert (event.kind, event.state, event.until) == ("drift", "b0", "b35")
     assert event.performance_pct == pytest.approx(-50, abs=3)
+
+
+def steady(levels, seed=0):
+    return noisy(levels, seed, 0.003)
+
+
+def accepted_now(study):
+    return {event.key: "Known" for event in history_of(study).history().events}
+
+
+@pytest.mark.parametrize(
+    ("after", "labels"),
+    [
+        (50, {"load": "Busy"}),
+        (94, {"load": "Busy"}),
+        (50, {"what": metric("copy", category="memory")}),
+        (50, {"what": metric("new")}),
+        (86, {"what": metric("new")}),
+        (94, {"target": "new"}),
+    ],
+)
+def test_an_acknowledgement_excuses_no_loss_that_arrives_after_it(after, labels):
+    study = machine(steady([100] * 6 + [94] * 6))
+    for seed, key in enumerate("stuvwxyz", 2):
+        machine(steady([100] * 6 + [94] * 6, seed), metric(key), study)
+    known = accepted_now(study)
+    assert history_of(study, acknowledged=known).gate().outcome == "pass"
+    machine(steady([100] * 6 + [after] * 6, 1), study=study, **labels)
+    analysis = history_of(study, acknowledged=known)
+    assert (analysis.answer().verdict, analysis.gate().outcome) == ("worse", "regression")
+    assert history_of(study, acknowledged=accepted_now(study)).gate().outcome == "pass"
+
+
+def test_a_drift_that_goes_on_opens_again_but_its_earlier_gate_still_passes():
+    values = steady(100 * 0.98 ** np.arange(36))
+    analysis = history_of(machine(values), acknowledged=accepted_now(machine(values[:7])))
+    assert (analysis.answer().verdict, analysis.gate().outcome) == ("worse", "regression")
+    assert analysis.gate(candidate="b6").outcome == "pass"
+
+
+@pytest.mark.parametrize("state", ["b8", "b9"])
+@pytest.mark.parametrize(("again", "outcome"), [(30, "regression"), (90, "pass")])
+def test_an_acknowledged_suspect_holds_unless_it_is_worse_when_run_again(state, again, outcome):
+    study = machine(steady([100] * 8 + [90]))
+    known = accepted_now(study)
+    analysis = history_of(study.add(state, again, file="again"), acknowledged=known)
+    assert any(event.open for event in analysis.history().events) == (outcome != "pass")
+    assert (analysis.gate().outcome == "pass") == (outcome == "pass")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_later_states_alone_open_no_acknowledged_step_again(seed):
+    data = fleets.fleet_of(seed, planted=True, rough=True).dataset()
+    for state in data.states[3:-1:2]:
+        then = Analysis(data).history().until(state).events
+        known = {event.key: "Known" for event in then if event.kind != "drift"}
+        now = Analysis(replace(data, acknowledged=known)).history().events
+        assert not any(event.outgrew for event in now)
+
+
+def test_an_acknowledgement_without_sizes_covers_any():
+    study = machine(steady([100] * 6 + [50] * 6))
+    known = {replace(key, sizes=()): "Known" for key in accepted_now(study)}
+    assert history_of(study, acknowledged=known).gate().outcome == "pass"
+
+
+def test_two_events_that_differ_only_in_their_load_are_acknowledged_apart():
+    study = machine(steady([100] * 6 + [90] * 6))
+    known = accepted_now(study)
+    machine(steady([100] * 6 + [50], 1), study=study, load="Busy")
+    suspect, step = history_of(study, acknowledged=known).history().events
+    assert (suspect.open, suspect.outgrew, step.acknowledged) == (True, None, True)
+    assert suspect.id != step.id
+
+
+def test_a_gate_passes_between_the_recovery_of_most_hosts_and_that_of_the_last():
+    study = machine(noisy([100] * 4 + [80] * 8 + [100] * 4), on="left")
+    for host in range(9):
+        machine(noisy([100] * 4 + [80] * 4 + [100] * 8, host + 1), study=study, on=f"h{host}")
+    (then,) = history_of(study).history().until("b7").events
+    analysis = accepting(study, then)
+    assert {analysis.gate(candidate=f"b{n}").outcome for n in range(4, 16)} == {"pass"}
+
+
+@pytest.mark.parametrize("follows", [False, True])
+def test_a_loss_stays_open_on_a_result_that_did_not_recover_with_the_average(follows):
+    study = machine(steady([100] * 4 + [80] * 8 + [100 if follows else 80] * 4))
+    for seed, key in enumerate("wxyz", 1):
+        machine(steady([100] * 4 + [80] * 4 + [105] * 8, seed), metric(key), study)
+    history = history_of(study).history()
+    still = [event.text for event in history.events if event.open and event.worse]
+    assert [re.sub(r"[\d.]+ %", "N", text) for text in still] == (
+        [] if follows else ["Score on A has been N worse since b4."]
+    )
+    analysis = accepting(study, *history.until("b7").events)
+    assert {analysis.gate(candidate=state).outcome for state in ("b6", "b10", "b15")} == {"pass"}
+
+
+@pytest.mark.parametrize("joins", [0, 3])
+@pytest.mark.parametrize(
+    ("before", "after", "better"), [(100, 0, "higher"), (0, 50, "lower"), (">200", 120, "higher")]
+)
+def test_a_loss_that_no_event_can_follow_is_not_also_called_unchanged(before, after, better, joins):
+    study, away = machine(noisy([100] * 12)), [[]] * joins
+    machine(away + noisy([100] * (12 - joins), 1), study=study, on="B")
+    values = away + [before] * (9 - joins) + [after] * 3
+    answer = history_of(machine(values, metric("other", better=better), study, on="B")).answer()
+    assert answer.verdict == "worse"
+    assert "Performance is unchanged" not in answer.text

@@ -10,6 +10,8 @@ from markdown_it import MarkdownIt
 
 from benchsite import environment
 from results.analysis.history.simulation import Planted, simulate
+from results.comparisons.acknowledging import event_acknowledge
+from results.datasets.analyses import analysis_of
 from results.labels.edits import label_rename
 from results.models import Message, Study
 from results.notifications import channels, outbox
@@ -165,6 +167,32 @@ def test_each_event_is_told_once_through_later_months_and_renames(ops, study, ow
     assert heard == [0, 1, 1, 2, 2]
     assert ops.titles == ["Patch: now worse, 1 new event", "Patch: 1 new event"]
     assert fleet.states[6] in ops.messages[1]["message"]
+
+
+def test_an_event_that_outgrows_its_acknowledgement_is_told_once(
+    ops, study, owner, background, pages
+):
+    def lose(load, pct):
+        fleet = simulate(1, (Planted("step", 4, "storage", pct),), hosts=10, months=7, runs=1)
+        header, *lines = fleet.table().splitlines()
+        add(study, "\n".join([f"{header},load", *(f"{it},{load}" for it in lines)]), f"{load}.csv")
+        background()
+
+    def accept():
+        study.refresh_from_db()
+        (event,) = analysis_of(study).history().events
+        event_acknowledge(study=study, actor=owner, event_id=event.id, reason="Known")
+        background()
+
+    lose("Idle", -6)
+    accept()
+    lose("Busy", -50)
+    assert "It has grown since it was acknowledged" in pages.get("/studies/patch/").text
+    label_rename(label=study.loads.get(name="Idle"), actor=owner, name="Quiet")
+    background()
+    accept()
+    assert ops.titles == ["Patch: now worse, 1 new event", "Patch: no longer worse"] * 2
+    assert study.acknowledgements.count() == 1
 
 
 def test_an_event_is_new_when_it_is_confirmed_or_spreads_but_not_when_reopened():
