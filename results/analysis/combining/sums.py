@@ -5,7 +5,7 @@ from dataclasses import fields
 
 import numpy as np
 
-from results.analysis.columns import ABSENT, Ints, group, ints, sums, tally
+from results.analysis.columns import ABSENT, Ints, group, ints, numbered, sums, tally
 from results.analysis.combining.rounds import Round, Trial, is_rate
 from results.analysis.dataset import OK, Dataset, Metric, Values
 from results.analysis.labels import positions
@@ -30,7 +30,8 @@ class Sums:
         rows = np.flatnonzero((adds | (weight_of != ABSENT))[metric] & (source.status == OK))
         trial = _trial_of(source, rows, [*self.trials, *spoiled])
         kept = np.ones(len(source.run), dtype=bool)
-        kept[rows[trial != ABSENT]] = False
+        taken, series = rows[trial != ABSENT], trial[trial != ABSENT]
+        kept[taken] = False
         counted = (trial != ABSENT) & (trial < len(self.trials))
         self.rows, self.trial = rows, trial = rows[counted], trial[counted]
 
@@ -49,6 +50,12 @@ class Sums:
             sums(slot, column * weight, count)[valid] / divisor[valid]
             for column in (value, source.resolution[rows])
         )
+        if not valid.all():
+            # A figure that the members never all gave stays theirs.
+            trials = [*self.trials, *spoiled]
+            series = numbered((it.system, it.run.load, it.test) for it in trials)[series]
+            series, _ = group(series, source.metric[taken].astype(np.int64))
+            kept[taken] = ~np.isin(series, series[np.isin(taken, rows[valid[slot]])])
         first = rows[sample[valid]]
         added = Values(
             run=ints(run for run, _ in whole)[of_round[sample[valid]]],

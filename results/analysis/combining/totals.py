@@ -157,6 +157,7 @@ def _run(number: int, system: System, parts: Sequence[Run]) -> Run:
         parts[0],
         id=number,
         system=system,
+        generation=" & ".join(sorted({run.generation for run in parts} - {""})),
         facts=agreed(run.facts for run in parts),
         filename="",
         sha256="",
