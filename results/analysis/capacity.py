@@ -14,8 +14,8 @@ from results.analysis.dataset import Metric, System, Workload
 from results.analysis.formatting import NOTHING, counted
 from results.analysis.model import AnalysisError, Bound, Cell, Evidence, Interval, Row, Verdict
 from results.analysis.pairs import Pairs
-from results.analysis.rows import build_row
-from results.analysis.statistics import SLACK
+from results.analysis.rows import CHANCE_NOTE, build_row
+from results.analysis.statistics import SLACK, WORSE
 
 T = TypeVar("T")
 Basis = Literal["vsimax", "capacity", "vsimax_estimate", "cpu_utilization"]
@@ -176,7 +176,7 @@ def capacity(cells: Cells, by_state: Sequence[Pairs], inputs: CapacityInputs) ->
     sources: dict[int, list[Row]] = {}
     for pairs in by_state:
         for row in _strongest(pairs, strength, pairs.compared):
-            sources.setdefault(int(pairs.baseline[row]), []).append(build_row(pairs, row))
+            sources.setdefault(int(pairs.baseline[row]), []).append(_source(pairs, row))
     covered = cells["system"][list(sources)]
     for pairs in by_state[:1]:
         alone = (pairs.baseline != ABSENT) & (cells.n[pairs.baseline] > 0)
@@ -184,6 +184,20 @@ def capacity(cells: Cells, by_state: Sequence[Pairs], inputs: CapacityInputs) ->
             sources[int(pairs.baseline[row])] = [build_row(pairs, row)]
     rows = tuple(row for cell in sorted(sources) for row in _rows(sources[cell], inputs))
     return Capacity(inputs, rows, tuple(_assumptions(rows, inputs)))
+
+
+def _source(pairs: Pairs, row: int) -> Row:
+    """Among peers a host has lost only if it stands apart, or in company."""
+    found = build_row(pairs, row)
+    if pairs.among_peers[row] and pairs.verdict[row] == WORSE:
+        error = math.sqrt(pairs.variance_before[row] + pairs.variance_after[row])
+        company = -100 * pairs["direction"][row] * math.expm1(pairs.luck.common[row])
+        if (
+            abs(pairs.shift[row]) < pairs.luck.bound[row] * error
+            and company < pairs.cells.threshold
+        ):
+            return replace(found, verdict="inconclusive", notes=(*found.notes, CHANCE_NOTE))
+    return found
 
 
 def _strength(metric: Metric) -> int:

@@ -33,6 +33,7 @@ class Cells:
     def __init__(self, dataset: Dataset) -> None:
         self.labels = labels = Labels(dataset)
         self.threshold = dataset.threshold_pct
+        self.of_history = dataset.history or bool(dataset.acknowledged)
         source = dataset.values
         run = positions(list(dataset.runs), source.run)
         used = np.flatnonzero(run != ABSENT)

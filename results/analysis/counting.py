@@ -14,7 +14,7 @@ from results.analysis.total_members import owners
 class TestCounts(NamedTuple):
     compared: int
     single: int  # Of those, with a single run on a side.
-    worse: int  # By the verdict of a primary result, or by a tail that is clearly worse.
+    worse: int  # By the verdict of a primary or headline result, or by a tail.
     clearly_worse: int  # Even when their number is allowed for.
     by_chance: float  # Verdicts of change, either way, that noise alone would give.
     not_compared: int

@@ -85,14 +85,39 @@ def lacking_tests(losses: Losses, asked: Flags) -> list[str]:
     """Tests of the baseline that the other side has not run, or that failed there."""
     pairs, cells = losses.pairs, losses.pairs.cells
     asked = asked & ~lacking_members(pairs)
-    before = asked & losses.groups.eligible & _has_result(cells, pairs.baseline)
+    tried = _has_result(cells, pairs.baseline)
+    tried |= (pairs.baseline == ABSENT) & _has_failed(cells, pairs.candidate)
+    before = asked & losses.groups.eligible & tried
     lacking = before & ~_has_result(cells, pairs.candidate)
     absent, total = distinct(losses.tests[lacking]), distinct(losses.tests[before])
-    after = pairs.candidate[lacking]
-    if absent and ((after != ABSENT) & (cells.failures[after] > 0)).all():
+    if absent and _has_failed(cells, pairs.candidate[lacking]).all():
         side = quoted(pairs.side_names[1] or "")
         return [f"{absent:,} of {counted(total, 'test')} failed in {side}"]
     return [_lack(absent, total, "test", pairs.side_names[1])] if absent else []
+
+
+def uncompared_tests(losses: Losses, asked: Flags, *, only_failed: bool) -> list[str]:
+    """Those that lack a result or changed generation, but for the systems that lack a side."""
+    pairs = losses.pairs
+    if only_failed and not (asked & _has_failed(pairs.cells, pairs.candidate)).any():
+        return []
+    if (asked & pairs.compared).any():
+        before, after = _systems(losses, asked)
+        asked = asked & ~np.isin(pairs["system"], np.setxor1d(before, after))
+    found = lacking_tests(losses, asked)
+    both = asked & losses.groups.eligible & pairs.complete
+    if unlike := distinct(losses.tests[both & ~pairs.compared & ~pairs.other_base]):
+        found.append(
+            f"{unlike:,} of {counted(distinct(losses.tests[both]), 'test')} "
+            f"{'is' if unlike == 1 else 'are'} from another generation of "
+            f"{'its' if unlike == 1 else 'their'} tool in {quoted(pairs.side_names[1] or '')}"
+        )
+    return found
+
+
+def _has_failed(cells: Cells, side: Ints) -> Flags:
+    found: Flags = (side != ABSENT) & (cells.failures[side] > 0) & (cells.n[side] == 0)
+    return found
 
 
 def _has_result(cells: Cells, side: Ints) -> Flags:

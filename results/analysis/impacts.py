@@ -12,7 +12,7 @@ from results.analysis.claims import SPEED, THE_REST, Claim, joined
 from results.analysis.columns import ABSENT, Flags, Floats, Ints, split
 from results.analysis.counting import distinct
 from results.analysis.formatting import counted
-from results.analysis.losses import Found, Losses
+from results.analysis.losses import FAR, Found, Losses
 from results.analysis.model import LazyRows, Summary, turned
 from results.analysis.rows import build_row
 from results.analysis.splits import Splits, whereabouts
@@ -78,7 +78,7 @@ class _Reader:
         summary = self.rollups.summary(index)
         averages = self._averages(index, summary)
         faults = self._fault(index)
-        left_out = self._left_out(index, summary)
+        left_out = self._left_out(index, averages)
         if faults:  # A mean of good and bad runs describes neither.
             averages = averages if any(it.is_loss for it in averages) and summary.pairs > 1 else []
             left_out = [each for each in left_out if each.is_loss]
@@ -104,12 +104,15 @@ class _Reader:
             return [_judged(claim, self.losses.clear, self.members[index])]
         return [claim]
 
-    def _left_out(self, index: int, summary: Summary) -> list[Claim]:
+    def _left_out(self, index: int, averages: Sequence[Claim]) -> list[Claim]:
         if index not in self.left_out:
             return []
         row = int(self.pairs.worst_first(self.left_out[index])[0])
         claim = claims.of_row(build_row(self.pairs, row))
-        if summary.pairs and not claim.is_loss:
+        # A large loss that is unsettled is no news beside a settled one, but is beside good news.
+        far = self.losses.loss[row] >= FAR * self.pairs.cells.threshold
+        unsettled = far and not (self.pairs.touching[row] or any(it.is_loss for it in averages))
+        if averages and not (claim.is_loss or unsettled):
             return []
         return [replace(claim, where=whereabouts(self.losses, row, self.judged[index]))]
 

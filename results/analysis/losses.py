@@ -11,7 +11,7 @@ from results.analysis.columns import Flags, Floats, Ints, group, least, medians,
 from results.analysis.counting import TestCounts, distinct, major, number_tests
 from results.analysis.cuts import Cutter, used
 from results.analysis.faults import Faults
-from results.analysis.labels import DETAIL
+from results.analysis.labels import DETAIL, HEADLINE
 from results.analysis.pairs import EXACT
 from results.analysis.statistics import BETTER, FALSE_ALARMS, SLACK, WORSE
 from results.analysis.summaries import FINEST, Groups, Rollups
@@ -62,7 +62,21 @@ class Losses:
     def left_out(self) -> Flags:
         """Results with a direction that no average takes in, such as a bound or a zero."""
         found: Flags = self.groups.eligible & ~self.groups.member & (self.pairs["direction"] != 0)
+        found[self._lone_headlines()] = True
         return found
+
+    def _lone_headlines(self) -> Ints:
+        """Those that lose far, and over twice as much as any result that stands in for them."""
+        pairs, groups = self.pairs, self.groups
+        far = (pairs["role"] == HEADLINE) & ~groups.eligible & (pairs.verdict == WORSE)
+        far &= self.loss >= FAR * pairs.cells.threshold
+        # A history's gate moves those results to their level, and leaves their headline behind.
+        if pairs.of_history or not far.any():
+            return np.zeros(0, dtype=np.int64)
+        far &= ~pairs.among_peers | self._beyond(pairs.luck.bound)
+        slots, sample = group(groups.of_pair, pairs["workload"])
+        worst = least(slots[groups.eligible], pairs.rank[groups.eligible], len(sample))
+        return np.flatnonzero(far & (pairs.rank / 2 < worst[slots]))
 
     @cached_property
     def faults(self) -> Faults:
@@ -153,13 +167,17 @@ class Losses:
         repeated = compared[pairs.has_interval[compared]]
         one_each = repeated[np.unique(tests[repeated], return_index=True)[1]]
         variance = pairs.variance_before[one_each] + pairs.variance_after[one_each]
-        judged = np.concatenate([compared, rows[self.worse[rows]]])
-        sure = self.clear.sure[rows] | self.comes_and_goes.sure[rows]
+        headline = (pairs["role"][rows] == HEADLINE) & ~pairs.among_peers[rows]
+        worse = rows[self.worse[rows] | (headline & (pairs.verdict[rows] == WORSE))]
+        # What rounding could explain is not counted, even inside an average that is worse.
+        worse = worse[~pairs.coarse[worse] | self.comes_and_goes.sure[worse]]
+        judged = np.concatenate([compared, worse])
+        sure = self.clear.sure[worse] | self.comes_and_goes.sure[worse]
         return TestCounts(
             compared=distinct(tests[judged]),
             single=distinct(tests[judged]) - distinct(tests[judged[pairs.has_interval[judged]]]),
-            worse=distinct(tests[rows[self.worse[rows]]]),
-            clearly_worse=distinct(tests[rows[sure]]),
+            worse=distinct(tests[worse]),
+            clearly_worse=distinct(tests[worse[sure]]),
             by_chance=statistics.false_alarms(variance, pairs.cells.threshold),
             not_compared=distinct(tests[main]) - distinct(tests[compared]),
         )

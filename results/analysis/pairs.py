@@ -38,6 +38,7 @@ class Pairs:
         self.baseline, self.candidate = _rows(cells, sides)
         self.anchor = np.where(self.candidate == ABSENT, self.baseline, self.candidate)
         self.count = len(self.anchor)
+        self.of_history = cells.of_history or bool(witnesses and witnesses.pasts)
         self.columns = {name: column[self.anchor] for name, column in cells.columns.items()}
         if sides.candidate != ABSENT:
             self.columns[sides.axis] = np.full(self.count, sides.candidate)

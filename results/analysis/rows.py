@@ -21,6 +21,7 @@ Order = Literal["worst", "display"]
 
 ROUNDING_NOTE = "Rounding of the printed values could explain this change. Record more digits."
 TRIMMED_NOTE = "It holds only without the trimmed runs. Exclude those that were disturbed."
+CHANCE_NOTE = "Among so many systems this could be chance. Run it again on another day."
 OTHER_BASE_NOTE = "Each side is an index on a base of its own, so they do not compare."
 LUCK_NOTE = (
     "Most of this noise is from day to day, as peers or other states show, "

@@ -25,7 +25,7 @@ from results.analysis.losses import Losses
 from results.analysis.statistics import WORSE, has_moved
 from results.analysis.summaries import Rollups
 from results.analysis.sweeps.axes import AXES
-from results.analysis.traits import Name, Trait, is_brief, name_of
+from results.analysis.traits import OTHER_WORK, Name, Trait, is_brief, name_of
 
 # The share of all variation that lies between sides that clearly part: by a setting, by name.
 _TWO_CAMPS, _TWO_NAMED_CAMPS = 0.75, 0.9
@@ -197,6 +197,8 @@ class Splits:
 
 
 def _named(claim: Claim, name: Name) -> Claim:
+    if claim.subject == SPEED and OTHER_WORK in name.subject:  # Work that falls reads as a gain.
+        name = Name(where=joined(f"in {name.subject}", name.where))
     if claim.subject in _AVERAGED or name.subject == claim.subject:
         subject = name.subject or claim.subject
         return replace(claim, source="side", subject=subject, where=name.where, plural=name.plural)

@@ -26,7 +26,7 @@ from results.analysis.formatting import counted
 from results.analysis.labels import HEADLINE, PRIMARY, aspect_of
 from results.analysis.model import Filter, LeftOut, Summary
 from results.analysis.pairs import EXACT, Pairs
-from results.analysis.rows import LUCK_NOTE, ROUNDING_NOTE, TRIMMED_NOTE, runs_note
+from results.analysis.rows import CHANCE_NOTE, LUCK_NOTE, ROUNDING_NOTE, TRIMMED_NOTE, runs_note
 from results.analysis.statistics import (
     BETTER,
     INCONCLUSIVE,
@@ -376,7 +376,7 @@ class Rollups:
         if self._too_wide(index):
             yield runs_note(needed)
         if self.by_chance[index]:
-            yield "Among so many systems this could be chance. Run it again on another day."
+            yield CHANCE_NOTE
         elif self.by_hosts[index]:
             yield f"The interval takes the {self.hosts[index]:,} hosts as repetitions."
         elif self.mostly_luck[index]:

@@ -14,6 +14,7 @@ from results.analysis.pairs import Pairs
 from results.analysis.sweeps.axes import AXES
 
 MOST_NAMED = 3
+OTHER_WORK = "other work"
 _NOUNS = {"read": "reads", "write": "writes", "mixed": "mixed I/O"}
 
 
@@ -86,7 +87,7 @@ class Traits:
     def places(self) -> list[Trait]:
         """What was tested, where, and with which tool."""
         pairs, labels = self.pairs, self.labels
-        categories = [words.replace("other", "other work") for words in CATEGORY_WORDS.values()]
+        categories = [words.replace("other", OTHER_WORK) for words in CATEGORY_WORDS.values()]
         tools = list({each.tool: each.tool_name for each in labels.metrics}.values())
         systems = [each.name for each in labels.systems]
         targets = [each or "" for each in labels.targets[1:]]

@@ -92,7 +92,7 @@ def _worse_tests(story: Story, said: Sequence[float | None]) -> str:
         side.losses.worse & side.losses.groups.member & (side.pairs["aspect"] == speed)
         for side in story.sides
     )
-    if row is None or tests.compared < 2:
+    if row is None or tests.compared < 2 or not tests.worse:
         return ""
     share = f"{tests.worse:,} of {counted(tests.compared, 'test')}"
     if not tests.clearly_worse and not said:

@@ -13,9 +13,9 @@ from results.analysis.claims import MOST_CLAIMS, Claim, clause, joined, opening,
 from results.analysis.combining import remarks
 from results.analysis.formatting import counted, listed, size_text
 from results.analysis.impacts import Impact
-from results.analysis.model import EVERYTHING, Answer, Filter, Verdict
+from results.analysis.model import EVERYTHING, Answer, Filter, Verdict, turned
 from results.analysis.rows import OTHER_BASE_NOTE
-from results.analysis.statistics import VERDICTS
+from results.analysis.statistics import PEERS, VERDICTS
 from results.analysis.sweeps.sentence import sentence as about_sweeps
 
 _MOST_SENTENCES = 4
@@ -64,6 +64,7 @@ class _Writer(Story):
         capacity: Sequence[CapacityRow],
     ) -> None:
         super().__init__(cells, baseline, sides)
+        self.all_sides = sides
         asked = {(each.system, each.load, each.category) for each in self.detailed}
         self.capacity = [
             row
@@ -114,13 +115,17 @@ class _Writer(Story):
         return f"{sides}, {'partly ' * (self.tests.single < self.tests.compared)}on single runs"
 
     def _gap(self) -> str:
-        """Of several states, the last that lacks a system. A lacking test counts in the last."""
+        """Of several states, the last that lacks a system. And the last in which a test failed.
+
+        A test that was only not run counts in the last state, and of several only beside good news.
+        """
         found = (gaps.lacking_systems(side.losses, side.asked) for side in reversed(self.sides))
-        last = self.sides[-1]
-        lacking = next(filter(None, found), None)
-        if lacking is None and len(self.sides) == 1:
-            lacking = gaps.lacking_tests(last.losses, last.asked)
-        return ", and ".join(lacking or ())
+        last = None if len(self.sides) > 1 and self.any_loss else self.sides[-1]
+        tests = (
+            gaps.uncompared_tests(side.losses, side.asked, only_failed=side is not last)
+            for side in reversed(self.all_sides)
+        )
+        return ", and ".join(text for own in (found, tests) for text in next(filter(None, own), ()))
 
     def _placed(self, impacts: Iterable[Impact], kind: str = "") -> list[Claim]:
         return [
@@ -151,6 +156,12 @@ class _Writer(Story):
         }
         if not rows:
             return None
+        averages = [each for each in self.overall if each.aspect == "capacity"]
+        of_fleet = all(each.systems >= PEERS and each.is_average for each in averages)
+        # Where none of a fleet's hosts loses, its worst is only its unluckiest.
+        if averages and of_fleet and not (self.any_loss or any(it.is_loss for it in rows)):
+            claims = self._placed(averages)
+            return _Part(self._clause(claims) + self._unmeasured(claims), claims)
         claims = _worst_per_state(list(rows))
         all_losses_said = len(self.sides) == 1 and claims[0].is_loss
         hedge = "at worst" * (len(rows) > len(claims) and not all_losses_said)
@@ -182,7 +193,7 @@ class _Writer(Story):
             Claim(
                 verdict="worse" if sure else "inconclusive",
                 suspected=not sure,
-                pct=pct,
+                pct=turned(pct) if each.aspect == "utilization" and each.measure else pct,
                 performance_pct=pct,
                 state=each.state,
                 source="side",
@@ -194,7 +205,9 @@ class _Writer(Story):
         texts = [
             joined(
                 each.subject,
-                "may fall" if each.suspected else "falls",
+                ("may {}" if each.suspected else "{}s").format(
+                    "rise" if (each.pct or 0) > 0 else "fall"
+                ),
                 size_text(each.pct or 0),
                 each.place,
             )

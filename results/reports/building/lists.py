@@ -80,18 +80,22 @@ class _Held(NamedTuple):
     loads: int
     worse: int  # Tests.
     clean: bool
+    not_compared: int
 
     @classmethod
     def of(cls, evidence: Evidence, group: list[Impact]) -> "_Held":
         least = min(group, key=severity)
         where = replace(evidence.scope_of(least), load=None, role=None)
         found = evidence.analysis.tests(least.state, where)
-        return cls(least, len(group), found.worse, found.worse <= found.by_chance)
+        return cls(
+            least, len(group), found.worse, found.worse <= found.by_chance, found.not_compared
+        )
 
     def item(self, evidence: Evidence) -> Item:
         remark = joined(
             f"the lowest of {self.loads} loads" * (self.loads > 1),
             f"on average, with {counted(self.worse, 'test')} worse" * bool(self.worse),
+            f"{counted(self.not_compared, 'test')} not compared" * bool(self.not_compared),
             by="; ",
         )
         load = self.least.load if self.loads == 1 else None

@@ -128,3 +128,8 @@ def test_anvil_and_pcmark_are_reported_apart():
     assert by_kind == pytest.approx({"synthetic": -80, "application": -3.21})
     assert "different stories" in analysis.answer().text
     assert found("optane-applications") == []
+
+
+def test_the_answer_counts_as_many_tests_worse_as_the_comparison():
+    analysis = demo("hyperv-passmark")
+    assert analysis.tests("Post").worse == analysis.comparison().counts["worse"] == 96
