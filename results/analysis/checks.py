@@ -11,7 +11,7 @@ from results.analysis.fleets import GroupLoss
 from results.analysis.formatting import interval_text, percent_text, size_text, value_text
 from results.analysis.history.model import Event
 from results.analysis.losses import Losses
-from results.analysis.model import Evidence, Interval, Row, turned
+from results.analysis.model import Evidence, Interval, Row, Summary, turned
 from results.analysis.pairs import AT_LEAST, AT_MOST, EXACT, Pairs
 from results.analysis.rows import TRIMMED_NOTE, build_row
 from results.analysis.statistics import SLACK
@@ -111,6 +111,15 @@ def acknowledged_check(event: Event) -> Check:
 
 def with_worst(check: Check, row: Row) -> Check:
     return replace(check, message=f"{check.message} The worst is {row.title}: {row.change_text}.")
+
+
+def with_suspect(check: Check, suspect: Summary) -> Check:
+    """A fleet's average is no pass while one of its systems may be far over the budget."""
+    if -(suspect.performance_pct or 0) <= (check.limit_pct or 0) + SLACK:
+        return check
+    figure = f"{suspect.system and suspect.system.name} is at {percent_text(suspect.change_pct)}"
+    message = f"{check.message} Yet {figure}, and the hosts differ too much to call that luck."
+    return replace(check, outcome="inconclusive", message=message)
 
 
 def _name(row: Row, *more: str) -> str:

@@ -13,13 +13,15 @@ from results.analysis.history.causes import Cause, Changes
 from results.analysis.history.index import History
 from results.analysis.history.scopes import Scope
 from results.analysis.history.sentences import scope_text
+from results.analysis.losses import FAR
 from results.analysis.model import Summary
 from results.analysis.statistics import FALSE_ALARMS, WORSE
-from results.analysis.summaries import Groups, Rollups
+from results.analysis.summaries import FINEST, Groups, Rollups
 
 _BY = ("tool", "category")
 _SHARES = np.linspace(0.05, 0.7, 14)[:, None]
 _WELL_OVER = 1.5  # Thresholds. The interval of a small quiet fleet often reaches over one.
+_WIDE = 4  # Thresholds, as the standard deviation of the hosts' changes.
 _TWO_CAMPS = 12.0  # Chi-squared.
 
 
@@ -73,6 +75,25 @@ class Fleet:
         found &= rollups.by_hosts & (rollups.performance < 0)
         found &= rollups.verdict != WORSE
         return [rollups.summary(index) for index in np.flatnonzero(found).tolist()]
+
+    @cached_property
+    def suspects(self) -> dict[int, Summary]:
+        """By the fleet's roll-ups: the worst of the systems that have lost far.
+
+        Only where hosts differ so widely that it may be how they take the change, and not luck.
+        """
+        groups, threshold = self.groups, self.history.dataset.threshold_pct
+        wide = self.chosen & (groups.size > 0) & (groups.luck > _WIDE * threshold / 100)
+        far = wide & (100 * np.expm1(groups.shift) <= -FAR * threshold)
+        if groups.pairs.of_history or not far.any():
+            return {}
+        systems, rows = Rollups(groups, far, FINEST), np.flatnonzero(far)
+        worst = {int(self.rollups.of_group[g]): g for g in rows[np.argsort(-groups.shift[rows])]}
+        return {
+            index: systems.summary(systems.of_group[group])
+            for index, group in worst.items()
+            if self.rollups.verdict[index] != WORSE
+        }
 
     def explained(self) -> Flags:
         """The pairs of the groups that lost."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from results.analysis.checks import Check, group_check, summary_check, with_worst
+from results.analysis.checks import Check, group_check, summary_check, with_suspect, with_worst
 from results.analysis.columns import Floats, Ints, least
 from results.analysis.fleets import Fleet
 from results.analysis.rows import build_row
@@ -33,6 +33,8 @@ class SummaryChecks:
             check = summary_check(fleets, index, limit[index])
             if check.outcome == "regression":
                 said[fleets.of_group == index] = check.loss_pct
+            elif suspect := self.fleet.suspects.get(index):
+                check = with_suspect(check, suspect)
             yield replace(check, system=f"all {fleets.hosts[index]:,} hosts")
         for loss in self.fleet.group_losses:
             if loss.cause.hosts > 1 and loss.loss_pct > limit[loss.index] + SLACK:

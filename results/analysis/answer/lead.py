@@ -189,6 +189,11 @@ class _Writer(Story):
                 for sure, own in (("worse", side.fleet.worse), ("", side.fleet.unsettled))
                 for each in own
             ]
+            found += [
+                (each, f"on {each.system and each.system.name}", each.performance_pct or 0, "")
+                for side in self.sides
+                for each in side.fleet.suspects.values()
+            ]
         claims = [
             Claim(
                 verdict="worse" if sure else "inconclusive",

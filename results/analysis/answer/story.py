@@ -48,10 +48,10 @@ class SideResult:
 
     @property
     def unexplained(self) -> bool:
-        """Whether it has a loss beside those of a fleet's groups."""
+        """Whether it has a loss, or a suspect, beside those of a fleet's groups."""
         losses = self.losses
         found = (losses.clear.any & ~self.fleet.explained()) | losses.beyond_averages
-        return bool((found & self.asked).any())
+        return bool((found & self.asked).any() or self.fleet.suspects)
 
 
 class Story:

@@ -25,7 +25,8 @@ def names_on_runs(uploads: Collection[Upload]) -> dict[int, Names]:
     """By upload id. Empty unless it has been read under its present labels."""
     found: dict[int, Names] = defaultdict(lambda: defaultdict(list))
     read = [upload.pk for upload in uploads if upload.status == Upload.Status.PARSED]
-    runs = Run.objects.filter(upload__in=read).order_by("upload").distinct()
+    order = ("condition__state__position", "condition__load__position")
+    runs = Run.objects.filter(upload__in=read).order_by(*order).distinct()
     for pk, *names in runs.values_list("upload", *_OF_RUN.values()):
         for kind, name in zip(_OF_RUN, names, strict=True):
             if (name or "") not in found[pk][kind]:

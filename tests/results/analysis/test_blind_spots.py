@@ -160,3 +160,17 @@ def test_a_headline_does_not_undo_what_a_history_has_acknowledged():
     (event,) = Analysis(history).history().events
     known = Analysis(replace(history, acknowledged={event.key: "Expected"}))
     assert (known.gate().outcome, known.gate_against_previous().outcome) == ("pass", "pass")
+
+
+@pytest.mark.parametrize("measured", [runs, float])
+@pytest.mark.parametrize(("hosts", "best"), [(12, 200), (200, 150)])
+def test_a_fleets_gain_does_not_pass_over_hosts_that_lose_far(measured, hosts, best):
+    study = Study()
+    for host, after in enumerate(np.geomspace(70, best, hosts)):
+        study.pair(measured(100), measured(after), on=f"h{host}")
+    analysis = study.analysis()
+    answer, gate = analysis.answer(), analysis.gate()
+    assert (answer.verdict, gate.outcome) == ("inconclusive", "inconclusive")
+    assert "on h0 may fall 30.0 %" in answer.sentences[0]
+    assert "Yet h0 is at \N{MINUS SIGN}30.0 %" in gate.checks[0].message
+    assert analysis.gate([Budget(35)]).outcome == "pass"
