@@ -109,8 +109,13 @@ def test_a_chosen_folder_is_labelled_in_bulk_and_fixed_in_place(portal, page, sl
     for state, thousands in (("pre", 50), ("post", 40)):
         (tmp_path / "logs" / state).mkdir(parents=True)
         (tmp_path / "logs" / state / "fio.log").write_text(fio_log(thousands))
+    held_back = []
+    page.route("**/grids.js", lambda route: held_back.append(route))
     page.set_input_files("[webkitdirectory]", tmp_path / "logs")
     page.get_by_label("Host for all files shown").fill("Rack 1")
+    expect(page.get_by_label("Host of logs/pre/fio.log")).not_to_have_value("Rack 1")
+    held_back[-1].continue_()
+    expect(page.get_by_label("Host of logs/pre/fio.log")).to_have_value("Rack 1")
     click(page, "button", "Confirm 2 files")
     expect(page.get_by_role("link", name="Read 2")).to_be_visible()
     click(page, "link", "Edit logs/post/fio.log")

@@ -42,10 +42,17 @@ function pasteBlock(target, text) {
   });
 }
 
-document.addEventListener("input", ({ target }) => {
-  if (target.dataset.filterRows) filterRows(target);
-  if (target.dataset.setAll) setAll(target);
-});
+function follow(field) {
+  if (field.dataset.filterRows) filterRows(field);
+  if (field.dataset.setAll) setAll(field);
+}
+
+document.addEventListener("input", ({ target }) => follow(target));
+
+// On a slow line, people type before this script has arrived.
+for (const field of document.querySelectorAll("[data-filter-rows], [data-set-all]")) {
+  if (field.value) follow(field);
+}
 
 document.addEventListener("paste", (event) => {
   const text = event.clipboardData.getData("text/plain");
