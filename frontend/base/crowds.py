@@ -1,27 +1,24 @@
 """A crowd of readers shares one drawing of a page, so not every new file has it drawn again.
 
 For a few seconds the page may lack other people's new files, and then it says so. It never lacks
-the reader's own files, or any other kind of change.
+the reader's own results, or any other kind of change.
 """
 
 import secrets
 import threading
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime, timedelta
-from functools import wraps
+from datetime import timedelta
+from functools import lru_cache, wraps
 from typing import NamedTuple
 from uuid import UUID
 from weakref import WeakValueDictionary
 
 from cachetools import TTLCache
 from django.contrib import messages
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
-from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.html import escape
@@ -29,8 +26,7 @@ from django.utils.html import escape
 from benchsite.accounts.models import User
 from frontend.base.csv_downloads import wants_csv
 from frontend.base.pages import View
-from results.models import Study
-from results.studies.access import role_in
+from results.models import Study, Upload
 
 CROWD = 4  # Requests for a study's pages that this process has in hand at once.
 MOST_SECONDS = 5
@@ -46,9 +42,7 @@ _PageView = Callable[[HttpRequest, Study], HttpResponse]
 
 class _Page(NamedTuple):
     html: bytes
-    began: float  # It holds every write that was committed by then.
     revision: UUID
-    edited_at: datetime | None
 
 
 _lock = threading.Lock()
@@ -67,23 +61,17 @@ def shared_by_crowds(view: _PageView) -> View:
         is_page = request.method == "GET" and "HX-Request" not in request.headers
         if not is_page or wants_csv(request) or messages.get_messages(request):
             return view(request, study)
-        arrival = time.perf_counter()
+        role = request.role  # type: ignore[attr-defined]
+        key = (study.pk, study.archived_at, study.edited_at, role, request.build_absolute_uri())
         with reading(study) as readers:
-            if readers < CROWD and not _has_pages():
-                return view(request, study)
-            address = request.build_absolute_uri()
-            key = (study.pk, study.archived_at, role_in(study, request.user), address)
             page = _kept(key)
-            if page and page.edited_at == study.edited_at and not _has_sent_files(request, study):
-                return _filled_in(page, request, is_behind=page.revision != study.revision)
-            if readers < CROWD:
+            is_crowd = page or readers >= CROWD
+            if not is_crowd or request.user.pk in _senders(study.pk, study.revision):
                 return view(request, study)
-            with _lock:
-                turn = _drawing.setdefault(key, threading.Lock())
-            with turn:
-                if not (page := _kept(key)) or page.began <= arrival:
-                    page = _draw(key, view, request, study)
-            return _filled_in(page, request, is_behind=False)
+            if not page:
+                with _turn_at(key):
+                    page = _kept(key) or _draw(key, view, request, study)
+            return _filled_in(page, request, is_behind=page.revision != study.revision)
 
     return sharing
 
@@ -101,9 +89,9 @@ def reading(study: Study) -> Iterator[int]:
             _readers[study.pk] -= 1
 
 
-def _has_pages() -> bool:
-    with _lock:  # Asking throws out the old ones.
-        return bool(_pages.currsize)
+def _turn_at(key: _Key) -> threading.Lock:
+    with _lock:
+        return _drawing.setdefault(key, threading.Lock())
 
 
 def _kept(key: _Key) -> _Page | None:
@@ -111,17 +99,16 @@ def _kept(key: _Key) -> _Page | None:
         return _pages.get(key)
 
 
-def _has_sent_files(request: HttpRequest, study: Study) -> bool:
-    since = timezone.now() - _LATELY
-    lately = Q(created_at__gt=since) | Q(parsed_at__gt=since)
-    return study.uploads.filter(lately, uploaded_by=request.user.pk).exists()
+@lru_cache(64)
+def _senders(study_id: int, revision: UUID) -> set[int | None]:
+    """Those whose files have lately been read. Only a new revision can add one."""
+    lately = Upload.objects.filter(study=study_id, parsed_at__gt=timezone.now() - _LATELY)
+    return set(lately.order_by().values_list("uploaded_by", flat=True).distinct())
 
 
 def _draw(key: _Key, view: _PageView, request: HttpRequest, study: Study) -> _Page:
-    began = time.perf_counter()
-    study = get_object_or_404(Study, pk=study.pk)  # It may have changed during the wait.
     request.blanks = _BLANKS  # type: ignore[attr-defined]
-    page = _Page(view(request, study).content, began, study.revision, study.edited_at)
+    page = _Page(view(request, study).content, study.revision)
     with _lock, suppress(ValueError):  # It is too large to keep.
         _pages[key] = page
     return page

@@ -24,7 +24,9 @@ def study_view(read: Role = Role.VIEWER, write: Role = Role.EDITOR) -> Callable[
         @wraps(view)
         def guarded(request: HttpRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
             role = read if request.method in ("GET", "HEAD") else write
-            return view(request, access.get_study(request.user, slug, role), **kwargs)
+            study, held = access.study_and_role(request.user, slug, role)
+            request.role = held  # type: ignore[attr-defined]
+            return view(request, study, **kwargs)
 
         return guarded
 
@@ -35,7 +37,7 @@ def render_study(
     request: HttpRequest, study: Study, template: str, tab: str, **context: Any
 ) -> HttpResponse:
     """For templates that extend frontend/study.html. The tab is its page's URL name."""
-    role = access.role_in(study, request.user)
+    role = getattr(request, "role", None) or access.role_in(study, request.user)
     shared = {
         "study": study,
         "tab": tab,

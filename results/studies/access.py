@@ -75,14 +75,19 @@ def _check(study: Study, held: Role | None, role: Role) -> None:
 
 def get_study(user: Visitor, slug: str, role: Role = Role.VIEWER) -> Study:
     """An outsider gets 404, and a member without the role 403."""
+    return study_and_role(user, slug, role)[0]
+
+
+def study_and_role(user: Visitor, slug: str, needed: Role) -> tuple[Study, Role | None]:
     if isinstance(user, User) and user.is_active and not user.is_superuser:
         # For a member, one query gives both.
         for membership in _MEMBERSHIPS.filter(user=user.pk, study__slug=slug):
-            _check(membership.study, Role(membership.role), role)
-            return membership.study
+            _check(membership.study, Role(membership.role), needed)
+            return membership.study, Role(membership.role)
     study = get_object_or_404(studies_for(user), slug=slug)
-    require(study, user, role)
-    return study
+    held = role_in(study, user)
+    _check(study, held, needed)
+    return study, held
 
 
 def get_row(rows: QuerySet[M], user: Visitor, role: Role = Role.VIEWER, **lookup: Any) -> M:
