@@ -31,11 +31,12 @@ def changing(study: Study) -> Iterator[None]:
 
 @contextmanager
 def admitting(study: Study) -> Iterator[None]:
-    """The transaction for queuing a file. It may go on to `changing`."""
+    """The transaction for queuing a file. It may go on to `changing`.
+
+    The study may have been deleted during the wait.
+    """
     with transaction.atomic():
         _lock_inbox(study)
-        if not Study.objects.filter(pk=study.pk).exists():
-            raise Http404(_DELETED)
         yield
 
 

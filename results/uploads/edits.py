@@ -24,7 +24,7 @@ from results.studies.activity import record
 from results.studies.locks import admitting, changing
 from results.uploads import members
 from results.uploads.bursts import announce
-from results.uploads.copies import twin_of
+from results.uploads.copies import could_be_known, twin_of
 from results.uploads.labelling.corrections import correct, in_effect, names_on_runs
 from results.uploads.labelling.relabelling import relabel_each
 from results.uploads.labelling.resending import follow_earlier_form
@@ -64,16 +64,14 @@ class Intake:
     def __init__(self, study: Study) -> None:
         self.study = study
         self._labeller = Labeller(study, creates=False)
-        self._has_former_names = study.former_names.exists()
 
     def admit(self, upload: Upload, labels: LabelNames, answers: Mapping[str, Any]) -> Upload:
         """Returns the upload, which is then to be announced, or an earlier one of the same."""
         upload.due_at = next_check()
         upload.apply(answers)
-        self._label(
-            upload, follow_earlier_form(upload, labels) if self._has_former_names else labels
-        )
-        if earlier := twin_of(upload):
+        is_new = not could_be_known(upload)
+        self._label(upload, labels if is_new else follow_earlier_form(upload, labels))
+        if not is_new and (earlier := twin_of(upload)):
             self._repeat(earlier, upload, answers)
             return earlier
         upload.save()

@@ -43,22 +43,20 @@ def compare(request: HttpRequest, study: Study) -> HttpResponse:
     if wants_csv(request):
         shown, _ = _shown(request, analysis)
         return csv_response(f"{study.slug}-comparison", *comparison_table(shown))
-    body, has_chart = kept(request, analysis, lambda: _rendered(request, study, analysis, whole))
+    left_out = {"left_out_runs": Excluded(study, request.GET.dict())}
+
+    def rendered() -> tuple[str, bool]:
+        """The comparison as HTML, and whether it has a chart."""
+        shown = _comparison(request, study, analysis, whole)
+        context = {"study": study, **page_links(study.slug), **left_out, **shown}
+        html = render_to_string("frontend/comparisons/parts/comparison.html", context, request)
+        return html, bool(shown["figure"])
+
+    body, figure = kept(request, analysis, rendered) if analysis.dataset.runs else ("", False)
     template = "frontend/comparisons/compare.html"
-    return render_analysis(request, study, template, "compare", body=body, figure=has_chart)
-
-
-def _rendered(
-    request: HttpRequest, study: Study, analysis: Analysis, whole: bool
-) -> tuple[str, bool]:
-    """The comparison as HTML, blank for a study without results, and whether it has a chart."""
-    if not analysis.dataset.runs:
-        return "", False
-    shown = _comparison(request, study, analysis, whole)
-    context = {"study": study, **page_links(study.slug), **shown}
-    context["left_out_runs"] = Excluded(study, request.GET.dict())
-    html = render_to_string("frontend/comparisons/parts/comparison.html", context, request)
-    return html, bool(shown["figure"])
+    return render_analysis(
+        request, study, template, "compare", body=body, figure=figure, **left_out
+    )
 
 
 def _shown(request: HttpRequest, analysis: Analysis) -> tuple[Comparison, int]:

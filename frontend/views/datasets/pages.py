@@ -45,7 +45,8 @@ def render_analysis(
     unread = study.uploads.filter(status__in=set(Upload.Status) - {Upload.Status.PARSED})
     counts = counts_of(unread)
     shared = {"files_stuck": counts.failed + counts.needs_input, "files_pending": counts.pending}
-    context["left_out_runs"] = Excluded(study, request.GET.dict() | context.pop("about", {}))
+    if "left_out_runs" not in context:
+        context["left_out_runs"] = Excluded(study, request.GET.dict() | context.pop("about", {}))
     return render_study(
         request, study, template, tab, **shared, **page_links(study.slug), **context
     )

@@ -4,7 +4,6 @@ import time
 from datetime import timedelta
 
 from django.db.models import Q
-from django.http import Http404
 
 from benchsite.base.work.queue import next_check
 from results.models import Study, Upload
@@ -27,12 +26,9 @@ def claim_with_others(upload_id: int, gather_seconds: float) -> list[Upload]:
             return [alone] if (alone := claim_one(upload_id)) else []
         if bursts.gather(upload, gather_seconds):
             # No file is halfway in, counting on this claim. Waiting for rows could deadlock.
-            try:
-                with admitting(Study(pk=upload.study_id)):
-                    small = bursts.SOCIABLE & Q(study=upload.study_id)
-                    uploads = UPLOADS.claim(small, most=bursts.MOST_TOGETHER, skip_locked=True)
-            except Http404:
-                return []
+            with admitting(Study(pk=upload.study_id)):
+                small = bursts.SOCIABLE & Q(study=upload.study_id)
+                uploads = UPLOADS.claim(small, most=bursts.MOST_TOGETHER, skip_locked=True)
             return _with_study(uploads)
     return []
 

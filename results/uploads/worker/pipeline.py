@@ -32,7 +32,7 @@ from results.uploads.worker.unpacking import archive_limits, unpack
 from results.uploads.worker.writing import Lookups, remove_results, write_results
 
 logger = logging.getLogger(__name__)
-GATHER_SECONDS = 0.5
+GATHER_SECONDS = 1.0
 _LEAVES_MEMORY_BYTES = 2**20
 Status = Upload.Status
 _SETTLED = SETTLED | {"rereading": False}
