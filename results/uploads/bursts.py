@@ -11,7 +11,7 @@ from results.uploads.queue import UPLOADS
 
 MOST_TOGETHER = 25
 SMALL_BYTES = 2**16
-_PAUSE_SECONDS = 0.08  # A gap this long between two files ends a burst.
+_PAUSE_SECONDS = 0.06  # A gap this long between two files ends a burst.
 
 # Small and never tried, so that a file which stops its worker is read alone the next time.
 SOCIABLE = Q(size__lte=SMALL_BYTES, attempts=0, parsed_at=None, due_at__isnull=False)
