@@ -1,10 +1,8 @@
 """A study's rows as the columns that analysis takes."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import starmap
 from typing import Any
 
 from django.db.models import QuerySet, TextField
@@ -58,7 +56,8 @@ def load_dataset(study: Study, system: str | None = None) -> data.Dataset:
         states = list(study.states.all())
         baseline = baseline_of(study).state
         only = _place_of(system, systems) if system else ()
-        runs = _runs(study, systems, only)
+        loads = dict(study.loads.values_list("id", "name"))
+        runs = _runs(study, systems, {state.pk: state.name for state in states}, loads, only)
         measured = {run.system.key for run in runs.values()}
         with_runs = {run.state for run in runs.values()}
         inventory = Inventory(study, (each.host for each in systems.values()))
@@ -68,7 +67,7 @@ def load_dataset(study: Study, system: str | None = None) -> data.Dataset:
             systems=tuple(each for each in systems.values() if each.key in measured),
             states=tuple(state.name for state in states),
             baseline=baseline.name if baseline else None,
-            loads=tuple(study.loads.values_list("name", flat=True)),
+            loads=tuple(loads.values()),
             metrics=_metrics(study),
             targets=dict(study.targets.values_list("id", "name")),
             workloads=workloads,
@@ -90,18 +89,27 @@ def _place_of(key: str, systems: Systems) -> Place:
     return (host, guest) if guest else (host,)
 
 
-def _runs(study: Study, systems: Systems, only: Place) -> dict[int, data.Run]:
+def _runs(
+    study: Study, systems: Systems, states: dict[int, str], loads: dict[int, str], only: Place
+) -> dict[int, data.Run]:
     counted = study.runs.filter(excluded=False, duplicate_of=None)
     if only:
         counted = counted.filter(host=only[0], guest=only[1] if only[1:] else None)
+    # What many runs share is read once, and not joined to each.
+    uploads = study.uploads.filter(runs__host=only[0]) if only else study.uploads.all()
+    files = {row[0]: row for row in uploads.order_by().values_list("id", "filename", "sha256")}
+    facts = cache(json.loads)
     rows = counted.values_list(
-        "id", "host", "guest", "condition__state__name", "condition__load__name", "tool",
-        "generation", Cast("facts", TextField()), "upload", "upload__filename", "upload__sha256",
-        "key", "time", "began", "ended",
+        "id", "host", "guest", "condition__state", "condition__load", "tool", "generation",
+        Cast("facts", TextField()), "upload", "key", "time", "began", "ended",
     )  # fmt: skip
-    facts = cache(json.loads)  # Most runs share theirs with many others.
-    fields: Iterator[Any] = ((r[0], systems[r[1:3]], *r[3:7], facts(r[7]), *r[8:]) for r in rows)
-    return {run.id: run for run in starmap(data.Run, fields)}
+    return {
+        pk: data.Run(
+            pk, systems[host, guest], states[state], loads[load], tool, generation, facts(own),
+            *files[upload], *rest,
+        )
+        for pk, host, guest, state, load, tool, generation, own, upload, *rest in rows
+    }  # fmt: skip
 
 
 def _metrics(study: Study) -> dict[int, data.Metric]:

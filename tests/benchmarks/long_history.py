@@ -35,7 +35,7 @@ def main():
     options = parser.parse_args()
     size = {"hosts": options.hosts, "months": options.states}
     fleet = simulate(0, four_events(0, **size), runs=options.runs, **size)
-    theirs = options.otava and otava_seconds(history.install_otava(options.otava), fleet)
+    otava = options.otava and history.install_otava(options.otava)
     for mode in options.mode:
         with stand.running(mode) as portal:
             api = portal.api()
@@ -46,13 +46,17 @@ def main():
             )
             inventory = {"file": ("hosts.csv", "host,model\n" + "".join(models))}
             api.post(f"studies/{slug}/inventory/", files=inventory).raise_for_status()
-            # A new threshold outdates the analysis, as new data would.
-            costs = [first_answer(api, slug, 3 + step / 100) for step in range(1, 6)]
+            costs, peers = [], []
+            for step in range(1, 8):  # In turns, because the machine's speed drifts.
+                peers += [otava_seconds(otava, fleet)] if otava else []
+                # A new threshold outdates the analysis, as new data would.
+                costs.append(first_answer(api, slug, 3 + step / 100))
         ours = stand.Cost(
             *(statistics.median(getattr(c, k) for c in costs) for k in vars(costs[0]))
         )
         print(f"  {options.hosts * len(METRICS):,} series of {options.states}: {ours}")
-        if theirs:
+        if peers:
+            theirs = statistics.median(peers)
             times = theirs / ours.seconds
             print(f"  Otava {theirs:.3f} s: {times:.1f} times as fast", end=" ")
             print(f"(needs {LEAST_TIMES}: {stand.verdict(times >= LEAST_TIMES)})")
