@@ -96,10 +96,15 @@ class Cell:
     generation: str
     run_ids: tuple[int, ...]  # Runs with a value come first, in the order of `values`.
     values: tuple[float, ...]  # Ascending.
-    value_texts: tuple[str, ...]
+    scale: formatting.Scale | None
     spread_pct: float | None  # The runs' standard deviation, as a share of their mean.
     value_bounds: tuple[bool, ...] = ()  # Which of the values are lower bounds.
     parts: tuple[int, ...] = ()  # For a total, the runs of its members.
+
+    @property
+    def value_texts(self) -> list[str]:
+        each = zip(self.values, self.value_bounds, strict=True)
+        return [self.scale.text(it, lower_bound=bound) for it, bound in each] if self.scale else []
 
     @property
     def stored_run_ids(self) -> tuple[int, ...]:
@@ -110,7 +115,7 @@ class Cell:
         return "" if self.spread_pct is None else f"±{formatting.size_text(self.spread_pct)}"
 
 
-MISSING = Cell(-1, "", 0, None, "missing", False, formatting.NOTHING, "", (), (), (), None)
+MISSING = Cell(-1, "", 0, None, "missing", False, formatting.NOTHING, "", (), (), None, None)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -65,9 +65,7 @@ def build_cell(cells: Cells, cell: int, mode: int, scale: Scale) -> Cell:
         generation=cells.labels.generations[cells["generation"][cell]],
         run_ids=tuple(cells.labels.runs[run].id for run in runs),
         values=tuple(values),
-        value_texts=tuple(
-            scale.text(each, lower_bound=bound) for each, bound in zip(values, bounds, strict=True)
-        ),
+        scale=scale,
         spread_pct=_spread(cells, cell),
         value_bounds=tuple(bounds),
         parts=tuple(part for run in runs for part in cells.labels.runs[run].parts),

@@ -30,11 +30,9 @@ def key_named(systems: Collection[data.System], given: str) -> str:
 
 def systems_of(study: Study) -> Systems:
     """Every host, each followed by its guests, by host and guest id."""
-    guests: dict[int, list[tuple[int | None, str | None]]] = {}
-    for host_id, guest_id, name in study.guests.values_list("host", "id", "name"):
-        guests.setdefault(host_id, []).append((guest_id, name))
-    return {
-        (host_id, guest_id): data.System(system_key(host_id, guest_id), host, guest)
-        for host_id, host in study.hosts.values_list("id", "name")
-        for guest_id, guest in [(None, None), *guests.get(host_id, [])]
-    }
+    rows = study.hosts.order_by("position", "id", "guests__position", "guests__id")
+    found: Systems = {}
+    for host_id, host, guest_id, guest in rows.values_list("id", "name", "guests", "guests__name"):
+        found.setdefault((host_id, None), data.System(system_key(host_id, None), host, None))
+        found[host_id, guest_id] = data.System(system_key(host_id, guest_id), host, guest)
+    return found

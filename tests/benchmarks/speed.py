@@ -1,12 +1,15 @@
 """Ingest, pages and the PDF at fleet size, beside LNT: python -m tests.benchmarks.speed"""
 
+import os
 import statistics
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 
 from tests.benchmarks import browsing, fleet, peers, stand
 from tests.benchmarks.stand import verdict
 from tests.benchmarks.workbench import Workbench, peak_megabytes
+from tests.stack.services import Postgres
 
 PARTS = ("peer", "tenfold")
 
@@ -21,12 +24,15 @@ def against(work, ours, theirs, needed):
     print(line, flush=True)
 
 
-def measure_peer(folder, postgres, runs, lnt_environment):
-    with peers.Lnt(peers.install_lnt(lnt_environment), folder, postgres) as lnt:
-        times = {"ingest": lnt.ingest(runs)}
-        pages = lnt.page_times()
-    times |= {"pages": sum(pages), "page": statistics.median(pages)}
-    return times | ({"copy": peers.copy_seconds(postgres, runs)} if postgres else {})
+def measure_peer(folder, team, runs, lnt_environment):
+    """On a PostgreSQL of its own, whose tidying up afterwards must not fall into our time."""
+    with Postgres(durable=True) if team else nullcontext() as postgres:
+        with peers.Lnt(peers.install_lnt(lnt_environment), folder, postgres) as lnt:
+            times = {"ingest": lnt.ingest(runs)}
+            pages = lnt.page_times()
+        times |= {"copy": peers.copy_seconds(postgres, runs)} if postgres else {}
+    os.sync()
+    return times | {"pages": sum(pages), "page": statistics.median(pages)}
 
 
 def measure(portal, runs):
@@ -69,14 +75,14 @@ def report_growth(portal, ours, systems):
 def run(mode, parts, systems, lnt_environment):
     runs = list(fleet.runs(systems))
     with stand.running(mode) as portal:
-        postgres, theirs = getattr(portal, "postgres", None), {}
+        team, theirs = mode == "team", {}
         if "peer" in parts:
             portal.stop()
-            theirs = measure_peer(portal.folder, postgres, runs, lnt_environment)
+            theirs = measure_peer(portal.folder, team, runs, lnt_environment)
             portal.start()
         with stand.timing() as cost:
             ours, _ = measure(portal, runs)
-        report(ours, theirs, len(runs), team=bool(postgres))
+        report(ours, theirs, len(runs), team)
         print(f"  all of it: {cost}")
         if "tenfold" in parts:
             report_growth(portal, ours, 10 * systems)
