@@ -44,7 +44,8 @@ CELLS = st.fixed_dictionaries(
 
 def plain(item):
     if is_dataclass(item):
-        texts = [name for name in dir(item) if name.endswith("text")]
+        texts = [name for name in dir(item) if name.endswith(("text", "texts"))]
+        texts = [name for name in texts if not callable(getattr(item, name))]
         return [getattr(item, name) for name in [field.name for field in fields(item)] + texts]
     assert isinstance(item, Sequence), f"{item!r} is not a plain value"
     return list(item)
