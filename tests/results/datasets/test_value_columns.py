@@ -93,7 +93,7 @@ def test_blocks_give_what_the_rows_do_after_any_change(study, owner, change, mon
 
     dataset = load_dataset(study)
     assert ValueBlock.objects.exists()
-    assert_blocks_are_the_rows()
+    assert_blocks_are_the_rows(study)
     assert rows_in(dataset.values) == rows_in(value_columns.values_of(list(dataset.runs)))
     assert (rows_in(dataset.values) == before) == (change == "none")
 

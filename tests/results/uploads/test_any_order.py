@@ -224,7 +224,7 @@ class Study(RuleBasedStateMachine):
         found = counted.values_list("run__host__name", "run__condition__state__name", "value")
         assert sorted(found) == sorted(expected)
         assert not self.study.uploads.exclude(status="parsed").exists()
-        assert_blocks_are_the_rows()
+        assert_blocks_are_the_rows(self.study)
 
 
 def test_each_cell_has_the_runs_of_a_simple_model(owner):
