@@ -62,21 +62,20 @@ class Losses:
     def left_out(self) -> Flags:
         """Results with a direction that no average takes in, such as a bound or a zero."""
         found: Flags = self.groups.eligible & ~self.groups.member & (self.pairs["direction"] != 0)
-        found[self._lone_headlines()] = True
-        return found
+        return found | self.lone_headlines
 
-    def _lone_headlines(self) -> Ints:
+    @cached_property
+    def lone_headlines(self) -> Flags:
         """Those that lose far, and over twice as much as any result that stands in for them."""
         pairs, groups = self.pairs, self.groups
-        far = (pairs["role"] == HEADLINE) & ~groups.eligible & (pairs.verdict == WORSE)
+        far: Flags = (pairs["role"] == HEADLINE) & ~groups.eligible & (pairs.verdict == WORSE)
         far &= self.loss >= FAR * pairs.cells.threshold
-        # A history's gate moves those results to their level, and leaves their headline behind.
-        if pairs.of_history or not far.any():
-            return np.zeros(0, dtype=np.int64)
+        if not far.any():
+            return far
         far &= ~pairs.among_peers | self._beyond(pairs.luck.bound)
         slots, sample = group(groups.of_pair, pairs["workload"])
         worst = least(slots[groups.eligible], pairs.rank[groups.eligible], len(sample))
-        return np.flatnonzero(far & (pairs.rank / 2 < worst[slots]))
+        return far & (pairs.rank / 2 < worst[slots])
 
     @cached_property
     def faults(self) -> Faults:

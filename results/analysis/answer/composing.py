@@ -8,7 +8,7 @@ from results.analysis import capacity, doubts, gaps, mismatches, rows, unjudged
 from results.analysis.answer.lead import in_words
 from results.analysis.answer.story import SideResult
 from results.analysis.capacity import CapacityInputs
-from results.analysis.columns import ABSENT, greatest, group, least, sums
+from results.analysis.columns import ABSENT, Flags, greatest, group, least, sums
 from results.analysis.combining import remarks
 from results.analysis.history.index import History
 from results.analysis.history.levels import KEY
@@ -73,7 +73,7 @@ def answer_of_history(work: Workings, history: History, where: Filter = EVERYTHI
         found = gaps.with_absent(found, empty, empty.pairs.matching(where))
     found = gaps.with_absent(found, losses, losses.pairs.matching(where))
     apart = mismatches.mismatch([losses.pairs], where).settings
-    is_news = apart or losses.beyond_averages[losses.pairs.matching(where)].any()
+    is_news = apart or (losses.beyond_averages & _untold(losses, where)).any()
     since = previous if is_news else None
     # A zero, a bound or a failure that lasts is in no event, and is no news from state to state.
     for start in _starts_of_unfollowed(history):
@@ -118,6 +118,9 @@ def _starts_of_unfollowed(history: History) -> list[str]:
 
 
 def _loses_outside_averages(losses: Losses, where: Filter) -> bool:
-    return bool(
-        (losses.left_out & (losses.pairs.verdict == WORSE))[losses.pairs.matching(where)].any()
-    )
+    return bool((losses.left_out & (losses.pairs.verdict == WORSE) & _untold(losses, where)).any())
+
+
+def _untold(losses: Losses, where: Filter) -> Flags:
+    """A headline has events of its own."""
+    return losses.pairs.matching(where) & ~losses.lone_headlines

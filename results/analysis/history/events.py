@@ -15,6 +15,7 @@ from results.analysis.dataset import Dataset, EventKey, System
 from results.analysis.formatting import listed
 from results.analysis.history import sentences
 from results.analysis.history.changed_facts import ChangedFacts
+from results.analysis.history.levels import Category, Result
 from results.analysis.history.model import Event, Part
 from results.analysis.history.moves import CategoryCourse, Course, Move
 from results.analysis.history.sizes import Found, has_grown, sizes
@@ -104,25 +105,31 @@ def _parts(found: list[Found]) -> Iterator[Part]:
     for course in dict.fromkeys(course for course, _ in found):
         category, moves = course.category, [move for each, move in found if each is course]
         moves.sort(key=lambda move: -abs(move.cause.shift))
-        # The average and a result that fell far beyond it are two figures.
-        for alone in (False, True):
-            if own := [move for move in moves if bool(move.results) == alone]:
-                shift, half = np.mean([(each.cause.shift, each.cause.half) for each in own], axis=0)
-                low, pct, high = (100 * np.expm1([shift - half, shift, shift + half])).tolist()
-                moved = dict.fromkeys(result for each in own for result in each.results)
-                results = [result for result in category.results if result in moved]
-                side = results[0].side if results else ""
-                whole = [each for each in category.results if each.averaged and each.side == side]
-                yield Part(
-                    category=category.name,
-                    load=category.load,
-                    results=tuple(dict.fromkeys(result.name for result in moved)),
-                    identities=frozenset(result.identity for result in moved),
-                    side=side if results == whole else "",
-                    less_is_better=alone and all(each.less_is_better for each in results),
-                    performance_pct=pct,
-                    interval_pct=(low, high),
-                )
+        # The average, a result that fell far beyond it, and a headline each have their figure.
+        average = [move for move in moves if not move.results]
+        headlines = [it for it in moves if it.results and it.results[0] in course.headlines]
+        apart = {*average, *headlines}
+        for own in filter(None, (average, [it for it in moves if it not in apart], headlines)):
+            moved = [*dict.fromkeys(result for each in own for result in each.results)]
+            yield _part(category, moved, [(each.cause.shift, each.cause.half) for each in own])
+
+
+def _part(category: Category, moved: list[Result], figures: list[tuple[float, float]]) -> Part:
+    """Of the average, unless results are given. Figures are shifts with half their intervals."""
+    shift, half = np.mean(figures, axis=0)
+    low, pct, high = (100 * np.expm1([shift - half, shift, shift + half])).tolist()
+    side = moved[0].side if moved else ""
+    whole = {each for each in category.results if each.averaged and each.side == side}
+    return Part(
+        category=category.name,
+        load=category.load,
+        results=tuple(dict.fromkeys(result.name for result in moved)),
+        identities=frozenset(result.identity for result in moved),
+        side=side if {*moved} == whole else "",
+        less_is_better=bool(moved) and all(each.less_is_better for each in moved),
+        performance_pct=pct,
+        interval_pct=(low, high),
+    )
 
 
 def _with_ends(
@@ -174,7 +181,7 @@ def _left_behind(
         whole, least = courses[part.category, part.load], -_shift(part.performance_pct) / 2
         results = {
             result: rows
-            for result in whole.category.results
+            for result in (*whole.category.results, *whole.headlines)
             if (result.identity in part.identities if part.results else result.averaged)
             if (course := whole.course_of(result))
             if (rows := members & _still_down(course, steps, least)).any()

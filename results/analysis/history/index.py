@@ -73,7 +73,7 @@ class History:
 
     def results(self) -> Iterator[tuple[Category, Result, Course]]:
         for each in self.courses:
-            for result in each.category.results:
+            for result in (*each.category.headlines, *each.category.results):
                 if course := each.course_of(result):
                     yield each.category, result, course
 

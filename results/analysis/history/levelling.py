@@ -7,13 +7,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from results.analysis.columns import ABSENT, Flags, Floats, greatest, group, ints, numbered, split
+from results.analysis.columns import (
+    ABSENT,
+    Flags,
+    Floats,
+    greatest,
+    group,
+    ints,
+    numbered,
+    split,
+    sums,
+    tally,
+)
 from results.analysis.dataset import Dataset, Run, System
 from results.analysis.history.index import History
 from results.analysis.history.levels import KEY, Key, Result
 from results.analysis.history.model import Event, Part
 from results.analysis.history.moves import Course
-from results.analysis.labels import positions
+from results.analysis.labels import HEADLINE, PRIMARY, positions
 from results.analysis.luck import Pasts
 from results.analysis.matching import Sides, match
 
@@ -30,12 +41,10 @@ def against_previous(history: History, candidate: str) -> Levelled:
     """Each system's newest earlier runs, moved to the level that it has held."""
     known = history.until(candidate)
     previous = known.states[-2]
-    offsets = {
-        key: course.to_level()
-        for _, result, course in known.results()
-        if course.knows_noise
-        for key in result.keys
-    }
+    offsets: dict[Key, Floats] = {}
+    for _, result, course in known.results():
+        if course.knows_noise:
+            _add(offsets, result, course.to_level())
     _hold_to_account(history, known, offsets)
     excused = _excuse(history, known, previous, offsets)
     before = np.isin(history.dataset.values.run, [run.id for run in _newest_earlier(known)])
@@ -128,12 +137,31 @@ def _excuse(
         members = _flags(history, event.systems)
         alone = _flags(history, also)
         for part, result, course in _results_of(known, event):
+            headline = bool(result.test) and not result.averaged
             cost = np.full(len(members), share * math.log1p(part.performance_pct / 100))
             if event.kind != "drift":
-                cost = np.where(alone, cost, course.change_into(start))
-            for key in result.keys:
-                offsets[key] = offsets.get(key, 0) + cost * members
+                own = course.change_into(start)
+            elif headline:
+                drifted = course.search.drifted
+                own = np.minimum(cost, drifted[:, min(stop, last)] - drifted[:, max(start, first)])
+            else:
+                own = cost
+            apart = alone | _flags(history, _apart(known, event, result)) if headline else alone
+            _add(offsets, result, np.where(apart, cost, own) * members)
     return tuple(excused)
+
+
+def _apart(known: History, event: Event, headline: Result) -> Iterator[System]:
+    """Those on which it has an event of its own at that time."""
+    for other in known.events:
+        beside = other.id != event.id and other.names.state == event.names.state
+        if beside and any(headline.identity in part.identities for part in other.parts):
+            yield from other.systems
+
+
+def _add(offsets: dict[Key, Floats], result: Result, more: Floats) -> None:
+    for key in result.keys:
+        offsets[key] = offsets.get(key, 0) + more
 
 
 def _acknowledged_then(history: History, known: History) -> Iterator[Event]:
@@ -172,8 +200,7 @@ def _hold_to_account(history: History, known: History, offsets: dict[Key, Floats
         members = _flags(history, set(event.systems) - seen)
         for _, result, course in _results_of(known, event):
             cost = course.change_into(known.states.index(event.state))
-            for key in result.keys:
-                offsets[key] = offsets.get(key, 0) - cost * members
+            _add(offsets, result, -cost * members)
 
 
 def _flags(history: History, systems: Iterable[System]) -> Flags:
@@ -182,9 +209,13 @@ def _flags(history: History, systems: Iterable[System]) -> Flags:
 
 
 def _results_of(known: History, event: Event) -> Iterator[tuple[Part, Result, Course]]:
+    """With the headlines that sum them up."""
     for category, result, course in known.results():
+        own = {result.identity}
+        if result in category.headlines:
+            own |= {each.identity for each in category.results if each.test == result.test}
         for part in event.parts:
-            covered = not part.results or result.identity in part.identities
+            covered = not part.results or not own.isdisjoint(part.identities)
             if covered and (part.category, part.load) == (category.name, category.load):
                 yield part, result, course
                 break
@@ -205,9 +236,17 @@ def _moved(
     target = positions(labels.target_ids, values.target)
     workload = positions(labels.workload_ids, values.workload)
     result = (labels.of_run["load"][run], target, workload, metric)
+    of_metric = {name: column[metric] for name, column in labels.of_metric.items()}
+    shift = np.zeros(len(run))
+    follows = before[kept] & (of_metric["role"] == HEADLINE)
     for own in split(np.flatnonzero(before[kept]), *result):
         if (offset := offsets.get(tuple(int(column[own[0]]) for column in result))) is not None:
-            direction = labels.of_metric["direction"][metric[own[0]]]
-            values.value[own] *= np.exp(offset[system[own]] * direction)
+            shift[own], follows[own] = offset[system[own]], False
+    if follows.any():  # A headline that keeps to its results is moved with them.
+        test, sample = group(system, *result[:-1], of_metric["tool"], of_metric["category"])
+        primary = before[kept] & (of_metric["role"] == PRIMARY) & (of_metric["direction"] != 0)
+        count = tally(test[primary], len(sample)).clip(min=1)
+        shift[follows] = (sums(test[primary], shift[primary], len(sample)) / count)[test[follows]]
+    values.value[:] *= np.exp(shift * of_metric["direction"])
     states = (baseline, candidate)
     return replace(data, states=states, baseline=baseline, runs=runs, values=values, history=False)

@@ -27,6 +27,7 @@ Identity = tuple[int, int, int]  # A lane, and the workload and metric that a re
 _SIDES = {"read": "reads", "write": "writes"}
 KEY = ("load", "target", "workload", "metric")
 _TEST = ("system", "load", "tool", "target")
+_SLOT = (*_TEST, "category", "kind", "workload")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -45,10 +46,11 @@ class Result:
     identity: Identity
     levels: Levels
     threshold_pct: float
-    averaged: bool  # A tail is judged beside the average.
+    averaged: bool  # A tail or a headline is judged beside the average.
     less_is_better: bool
     side: str  # "reads", "writes" or blank.
     keys: frozenset[Key]
+    test: tuple[int, ...] | None  # Shared by a headline and its primary results. A p99 has none.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -57,15 +59,17 @@ class Category:
     load: str
     average: Levels
     results: tuple[Result, ...]
+    headlines: tuple[Result, ...]  # Those that part from the results that stand in for them.
 
 
 def categories(cells: Cells, states: Ints) -> list[Category]:
     """Over these states, which are the arrays' columns."""
     lines = _Lines(cells, states)
-    everything = np.arange(len(lines.first))
+    followed = np.flatnonzero(~lines.served | lines.parting())
     return [
         lines.category(own)
-        for own in split(everything, cells["load"][lines.first], cells["category"][lines.first])
+        for own in split(followed, cells["load"][lines.first], cells["category"][lines.first])
+        if not lines.served[own].all()
     ]
 
 
@@ -95,8 +99,9 @@ class _Lines:
 
     def __init__(self, cells: Cells, states: Ints) -> None:
         self.cells = cells
-        chosen = _eligible(cells, np.isin(cells["state"], states))
+        chosen, served = _eligible(cells, np.isin(cells["state"], states))
         line, self.first = _followed(cells, chosen)
+        self.served = served[self.first]
         value, _, _ = cells.averaged(chosen, cells.modes(chosen, chosen))
         self.logs = np.full((len(self.first), len(states)), np.nan)
         column = states.searchsorted(cells["state"][chosen])
@@ -110,19 +115,42 @@ class _Lines:
         self.tail = tails[cells["metric"][self.first]]
         self.lane = _lanes(cells)[cells["target"][self.first]]
 
+    def parting(self) -> Flags:
+        """Headlines that do not keep to the mean of their primary results on every system.
+
+        The others, such as most totals of reads and writes, need no search of their own.
+        """
+        if not self.served.any():
+            return self.served
+        cells, first, headlines = self.cells, self.first, np.flatnonzero(self.served)
+        slots, sample = group(*(cells[name][first] for name in _SLOT))
+        primary = cells["role"][first] == PRIMARY
+        means, _, _ = chained(self.logs[primary], slots[primary], len(sample))
+        own = self.logs[headlines]
+        gap = own - means[slots[headlines]]
+        apart = 100 * (np.fmax.reduce(gap, axis=1) - np.fmin.reduce(gap, axis=1)) > cells.threshold
+        apart |= (np.isnan(gap) & ~np.isnan(own)).any(axis=1)
+        result, _ = group(*(cells[name][first] for name in ("load", "workload", "metric")))
+        return self.served & np.isin(result, result[headlines[apart]])
+
     def category(self, lines: Ints) -> Category:
         cells, labels, first = self.cells, self.cells.labels, self.first
+        headlines, lines = lines[self.served[lines]], lines[~self.served[lines]]
         averaged = lines if self.tail[lines].all() else lines[~self.tail[lines]]
-        results = [
-            self._result(own, own[0] in averaged, name_target=len(own) < len(alike))
-            for alike in split(lines, cells["workload"][first], cells["metric"][first])
-            for own in split(alike, self.lane)
-        ]
         return Category(
             name=labels.metrics[cells["metric"][first[lines[0]]]].category,
             load=labels.loads[cells["load"][first[lines[0]]]],
             average=self._levels(averaged),
-            results=tuple(results),
+            results=self._results(lines, averaged),
+            headlines=self._results(headlines, averaged),
+        )
+
+    def _results(self, lines: Ints, averaged: Ints) -> tuple[Result, ...]:
+        cells, first = self.cells, self.first
+        return tuple(
+            self._result(own, own[0] in averaged, name_target=len(own) < len(alike))
+            for alike in split(lines, cells["workload"][first], cells["metric"][first])
+            for own in split(alike, self.lane)
         )
 
     def _result(self, lines: Ints, averaged: bool, *, name_target: bool) -> Result:
@@ -138,7 +166,7 @@ class _Lines:
         # A time that rises by the tails' threshold has lost less than that in speed.
         wide = 100 - 1e4 / (100 + tail_threshold(cells.threshold))
         keys = frozenset(map(tuple, self._keys[np.isin(self._key_lines, lines)].tolist()))
-        threshold = cells.threshold if averaged else wide
+        threshold = wide if self.tail[lines[0]] and not averaged else cells.threshold
         less_is_better = bool(cells["direction"][cell] < 0)
         side = _SIDES.get(metric.key.partition("_")[0], "") if workload else ""
         identity = (
@@ -146,9 +174,19 @@ class _Lines:
             int(cells["workload"][cell]),
             int(cells["metric"][cell]),
         )
-        levels = self._levels(lines)
+        levels, is_main = self._levels(lines), metric.role != "detail"
+        test = (*identity[:2], int(cells["tool"][cell])) if is_main else None
         return Result(
-            name, metric.key, identity, levels, threshold, averaged, less_is_better, side, keys
+            name,
+            metric.key,
+            identity,
+            levels,
+            threshold,
+            averaged,
+            less_is_better,
+            side,
+            keys,
+            test,
         )
 
     def _levels(self, lines: Ints) -> Levels:
@@ -182,16 +220,17 @@ def _lanes(cells: Cells) -> Ints:
     return lanes
 
 
-def _eligible(cells: Cells, among: Flags) -> Ints:
-    """What summaries take in, and the p99 beside it."""
+def _eligible(cells: Cells, among: Flags) -> tuple[Ints, Flags]:
+    """Primary results, headlines and p99, and the headlines for which primary ones stand in."""
     usable = among & (cells.n > 0) & cells.positive & ~cells.bounded & ~cells.superseded
     usable &= cells["direction"] != 0
-    slots, sample = group(*(cells[name] for name in (*_TEST, "category", "kind", "workload")))
+    slots, sample = group(*(cells[name] for name in _SLOT))
     primary = usable & (cells["role"] == PRIMARY)
     served = (tally(slots[primary], len(sample)) > 0)[slots]
     p99 = [rank_of(each) == 99 and each.key[:6] != "total_" for each in cells.labels.metrics]
     beside = np.array(p99, dtype=bool)[cells["metric"]]
-    return np.flatnonzero(primary | (usable & (beside | ((cells["role"] == HEADLINE) & ~served))))
+    headline = usable & (cells["role"] == HEADLINE)
+    return np.flatnonzero(primary | headline | (usable & beside)), headline & served & ~beside
 
 
 def _followed(cells: Cells, chosen: Ints) -> tuple[Ints, Ints]:

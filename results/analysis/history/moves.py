@@ -14,6 +14,7 @@ from results.analysis.history.model import Kind
 from results.analysis.history.noise import Tail, middles
 from results.analysis.history.scopes import Scopes
 from results.analysis.history.search import Jumps, Search
+from results.analysis.losses import FAR
 from results.analysis.statistics import MAD, PEERS
 
 # The chance of a false step or drift in a study, by its averages and by its single results.
@@ -231,9 +232,16 @@ class CategoryCourse:
             for result in category.results
             if category.results[1:] and _could_move(result)
         }
+        self.headlines = {
+            each: Course(each.levels, scopes, each.threshold_pct, chance, hint)
+            for each in category.headlines
+            if _could_move(each)
+        }
 
     def course_of(self, result: Result) -> Course | None:
         """None for a result that has hardly moved."""
+        if result in self.category.headlines:
+            return self.headlines.get(result)
         return self.results.get(result) if self.category.results[1:] else self.average
 
     def moves(self) -> list[Move]:
@@ -251,7 +259,28 @@ class CategoryCourse:
                 kept.append(move)
                 echoes = [pair for pair in own if 0 < pair[1].cause.shift / move.cause.shift < 3]
                 single = [pair for pair in single if pair not in echoes]
-        return kept + [self._named(move, single) for _, move in single]
+        kept += [self._named(move, single) for _, move in single]
+        return kept + [move for headline in self.headlines for move in self._lone_moves(headline)]
+
+    def _lone_moves(self, headline: Result) -> Iterator[Move]:
+        """As between two states: over twice as far as any of its results, and far in all."""
+        course = self.headlines[headline]
+        results = [each for each in self.category.results if each.test == headline.test]
+        courses = [own for each in results if (own := self.course_of(each))]
+        lone = [
+            move
+            for move in course.moves()
+            if all((it.size_like(move) or (0, 0))[0] / move.cause.shift < 0.5 for it in courses)
+        ]
+        for move in lone:
+            rows = move.cause.rows
+            lasting = (it for it in lone if not it.passing and np.isin(it.cause.rows, rows).any())
+            path = np.cumsum([0, *(it.cause.shift for it in sorted(lasting, key=_state))])
+            reach = 100 * -math.expm1(-abs(move.cause.shift) if move.passing else -np.ptp(path))
+            # Where its results were not recorded, it stands in for them.
+            bare = all(np.isnan(it.levels.logs[rows, move.until]).all() for it in results)
+            if bare or reach >= FAR * course.threshold_pct:
+                yield replace(move, results=(headline,))
 
     def _named(self, move: Move, single: list[tuple[Result, Move]]) -> Move:
         """Where every result moved alike, that is the category's move."""
@@ -276,9 +305,13 @@ def courses(found: list[Category], scopes: Scopes, threshold_pct: float) -> list
     each_category = [CategoryCourse(each, found, scopes, threshold_pct) for each in found]
     tail = Tail([np.zeros(0), *(each.average.odd_days for each in each_category)])
     for category in each_category:
-        for course in (category.average, *category.results.values()):
+        for course in (category.average, *category.results.values(), *category.headlines.values()):
             course.tails.append(tail)
     return each_category
+
+
+def _state(move: Move) -> int:
+    return move.state
 
 
 def _joined(moves: Iterable[Move]) -> list[Move]:

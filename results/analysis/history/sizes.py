@@ -40,7 +40,10 @@ def _measured(found: Sequence[Found], *, only_moved: bool) -> Iterator[tuple[Siz
         lead = min(moves, key=lambda move: (bool(move.results), -abs(move.cause.shift)))
         named: dict[Result | None, Move] = {it: move for move in moves for it in move.results}
         results = (None, *category.results) if category.results[1:] else category.results
-        for result in named if only_moved and lead.results else results:
+        if only_moved and lead.results:
+            results = ()
+        headlines = () if only_moved else whole.headlines
+        for result in dict.fromkeys((*results, *headlines, *named)):
             course = whole.course_of(result) if result else whole.average
             figures = course.size_like(named.get(result, lead)) if course else (0.0, 0.0)
             if figures:
