@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import compress
@@ -75,7 +75,7 @@ def _event(dataset: Dataset, states: Sequence[str], found: list[Found]) -> Event
     scope = move.cause.scope
     measured = np.any([each.average.search.seen.any(axis=1) for each, _ in found], axis=0)
     systems = tuple(dataset.systems[row] for row in scope.rows if measured[row])
-    parts = sorted(_parts(found), key=lambda part: -abs(_shift(part.performance_pct)))
+    parts = _largest_first(_parts(found))
     by_name = not scope.named or scope.host
     return Event(
         kind=move.kind,
@@ -87,7 +87,7 @@ def _event(dataset: Dataset, states: Sequence[str], found: list[Found]) -> Event
         host=scope.host,
         guest=scope.guest,
         systems=systems,
-        parts=tuple(parts),
+        parts=parts,
         names=EventKey(
             state=None if move.kind == "drift" else states[move.state],
             categories=tuple(sorted({part.category for part in parts})),
@@ -101,15 +101,21 @@ def _event(dataset: Dataset, states: Sequence[str], found: list[Found]) -> Event
     )
 
 
+def _largest_first(parts: Iterable[Part]) -> tuple[Part, ...]:
+    return tuple(sorted(parts, key=lambda part: -abs(_shift(part.performance_pct))))
+
+
 def _parts(found: list[Found]) -> Iterator[Part]:
     for course in dict.fromkeys(course for course, _ in found):
         category, moves = course.category, [move for each, move in found if each is course]
         moves.sort(key=lambda move: -abs(move.cause.shift))
-        # The average, a result that fell far beyond it, and a headline each have their figure.
-        average = [move for move in moves if not move.results]
-        headlines = [it for it in moves if it.results and it.results[0] in course.headlines]
-        apart = {*average, *headlines}
-        for own in filter(None, (average, [it for it in moves if it not in apart], headlines)):
+        # The average has its own figure, and results share one only with those of their size.
+        bands = [[move for move in moves if not move.results], []]
+        for move in (each for each in moves if each.results):
+            if bands[-1] and move.cause.shift / bands[-1][0].cause.shift < 0.5:
+                bands.append([])
+            bands[-1].append(move)
+        for own in filter(None, bands):
             moved = [*dict.fromkeys(result for each in own for result in each.results)]
             yield _part(category, moved, [(each.cause.shift, each.cause.half) for each in own])
 
@@ -180,27 +186,20 @@ def _left_behind(
     for part in event.parts:
         whole, least = courses[part.category, part.load], -_shift(part.performance_pct) / 2
         results = {
-            result: rows
+            result: (course, rows)
             for result in (*whole.category.results, *whole.headlines)
             if (result.identity in part.identities if part.results else result.averaged)
             if (course := whole.course_of(result))
             if (rows := members & _still_down(course, steps, least)).any()
         }
         average = members & (not part.results) & _still_down(whole.average, steps, least)
-        down |= np.any([average, *results.values()], axis=0)
-        if average.any() or (results and len(results) == len(part.identities)):
-            parts.append(part)
+        down |= np.any([average, *(rows for _, rows in results.values())], axis=0)
+        if average.any():
+            parts.append(_part(whole.category, [], [whole.average.net_over(steps, average)]))
         elif results:
-            parts.append(
-                replace(
-                    part,
-                    results=tuple(dict.fromkeys(result.name for result in results)),
-                    identities=frozenset(result.identity for result in results),
-                    side="",
-                    less_is_better=all(result.less_is_better for result in results),
-                )
-            )
-    return tuple(compress(dataset.systems, down)), tuple(parts)
+            figures = [course.net_over(steps, rows) for course, rows in results.values()]
+            parts.append(_part(whole.category, list(results), figures))
+    return tuple(compress(dataset.systems, down)), _largest_first(parts)
 
 
 def _still_down(course: Course, steps: list[int], least: float) -> Flags:
@@ -218,11 +217,16 @@ def _still_down(course: Course, steps: list[int], least: float) -> Flags:
 
 
 def _shift_of(event: Event, like: Part) -> float:
-    for part in event.parts:
-        covers = not part.results or (like.results and like.identities <= part.identities)
-        if (part.category, part.load) == (like.category, like.load) and covers:
-            return _shift(part.performance_pct)
-    return 0.0
+    """The least that it did to any of the part's results."""
+    parts = [it for it in event.parts if (it.category, it.load) == (like.category, like.load)]
+    shifts = (
+        next(
+            (_shift(it.performance_pct) for it in parts if not it.results or own in it.identities),
+            0.0,
+        )
+        for own in like.identities or [None]
+    )
+    return min(shifts, key=abs)
 
 
 def _acknowledged(

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from results.analysis.columns import Floats
+from results.analysis.columns import Flags, Floats
 from results.analysis.history.causes import Cause, Changes
 from results.analysis.history.levels import Category, Levels, Result
 from results.analysis.history.model import Kind
@@ -155,6 +155,15 @@ class Course:
         cause = changes.of(move.cause.scope, move.cause.rows)
         sign = 1 if move.odd in (None, move.state) else -1
         return (sign * cause.shift, cause.half) if cause.hosts else None
+
+    def net_over(self, steps: list[int], among: Flags) -> tuple[float, float]:
+        """What these steps did in all to these systems, with half its interval."""
+        weight = self.jumps.weight[:, steps]
+        spread = ((weight > 0) / weight.clip(min=1e-9)).sum(axis=1)
+        size = np.sum([self.change_into(state) for state in steps], axis=0)
+        changes = self._changes(size, (spread > 0) / spread.clip(min=1e-9))
+        cause = changes.of(self.scopes.all[0], np.flatnonzero(among))
+        return cause.shift, cause.half
 
     def _changes(self, size: Floats, weight: Floats) -> Changes:
         noise, shared = self.noise, self.noise.shared / max(float(weight.max()), 1e-9)

@@ -359,3 +359,34 @@ def test_a_loss_that_no_event_can_follow_is_not_also_called_unchanged(before, af
     answer = history_of(machine(values, metric("other", better=better), study, on="B")).answer()
     assert answer.verdict == "worse"
     assert "Performance is unchanged" not in answer.text
+
+
+def test_an_event_that_is_narrowed_to_one_result_has_that_results_size():
+    study = machine(steady([100] * 4 + [60] * 12))
+    for seed, key in enumerate("wxyz", 1):
+        machine(steady([100] * 4 + [80] * 4 + [112] * 8, seed), metric(key), study)
+    (event,) = (it for it in history_of(study).history().events if it.open and it.worse)
+    assert event.parts[0].results == ("Score",)
+    assert event.interval_pct[0] < -40 < event.interval_pct[1] < -38
+
+
+def test_an_event_that_is_narrowed_to_one_host_has_that_hosts_size():
+    study = machine(steady([100] * 4 + [80] * 4 + [85] * 8), on="left")
+    for host in range(9):
+        machine(steady([100] * 4 + [80] * 4 + [100] * 8, host + 1), study=study, on=f"h{host}")
+    (event,) = (it for it in history_of(study).history().events if it.open and it.worse)
+    assert event.scope_text == "left"
+    assert event.performance_pct == pytest.approx(-15, abs=1)
+
+
+def test_results_that_fall_by_very_different_sizes_are_not_given_one_figure():
+    study = machine(steady([100] * 6 + [50] * 6))
+    for seed, (key, after) in enumerate(zip("stuvwx", [94, *[100] * 5], strict=True), 1):
+        machine(steady([100] * 6 + [after] * 6, seed), metric(key), study)
+    (event,) = history_of(study).history().events
+    assert re.match(r"Score on A has been (49|50)\.\d % worse since b6, with S [56]\.", event.text)
+    assert accepting(study, event).gate().outcome == "pass"
+    for seed, key in enumerate(["score", *"stuvwx"]):
+        for build, value in enumerate(steady([100] * 4, seed), 12):
+            study.add(f"b{build}", value, metric(key))
+    assert history_of(study).answer().text.startswith("No event is open")
