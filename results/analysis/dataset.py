@@ -144,7 +144,7 @@ class EventKey:
     attributes: tuple[tuple[str, str], ...] = ()  # Names and values.
     # Hosts and guests, where no attribute names them. With neither, it is the fleet's.
     systems: tuple[tuple[str, str | None], ...] = ()
-    # As they were acknowledged; with none, any size is. An event's id is made from the repr.
+    # As they were acknowledged; with none, no loss is. An event's id is made from the repr.
     sizes: tuple[Size, ...] = field(default=(), repr=False)
 
 

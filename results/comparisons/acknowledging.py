@@ -13,9 +13,16 @@ from results.studies.locks import changing
 MOST_REASON = 1000
 
 
-def event_acknowledge(*, study: Study, actor: User, event_id: str, reason: str) -> None:
-    """A second time, it replaces the reason."""
+def event_acknowledge(
+    *, study: Study, actor: User, event_id: str, reason: str, seen: str = ""
+) -> None:
+    """A second time, it replaces the reason. `seen` is the event's extent as it was shown."""
     event = _event(study, event_id)
+    if seen and _has_grown(event, seen):
+        message = (
+            f"Nothing was acknowledged: the event has grown since it was shown. {event.text}"
+        )
+        raise Refusal(message, code="event_changed", status=409)
     if not 0 < len(reason := tidy(reason)) <= MOST_REASON:
         raise Refusal(
             f"Say why it is accepted, in {MOST_REASON:,} characters or fewer.", field="reason"
@@ -36,6 +43,13 @@ def event_reopen(*, study: Study, actor: User, event_id: str) -> None:
         if event.acknowledged_as and (row := acknowledged(study).get(event.acknowledged_as)):
             row.delete()
             record(study, actor, "reopened", f"the event “{event.text}”")
+
+
+def _has_grown(event: Event, seen: str) -> bool:
+    try:
+        return event.exceeds(seen)
+    except (ValueError, RecursionError):
+        raise Refusal("Send the event's extent as it was given.", field="extent") from None
 
 
 def _event(study: Study, event_id: str) -> Event:

@@ -1,7 +1,7 @@
 """A simulated fleet over a year. Nothing in it was measured."""
 
-from results.analysis.dataset import EventKey
 from results.analysis.history.simulation import Planted, simulate
+from results.datasets.analyses import analysis_of
 from results.labels.acknowledgements import row_of
 from results.labels.attributes import attributes_set
 from results.models import Study, SystemFacts
@@ -42,7 +42,10 @@ def furnish(study: Study) -> None:
             for month, state in enumerate(states)
             for microcode in [_microcode(inventory[host.name]["model"], month)]
         )
-        accepted = row_of(study, EventKey(state="2026-03", categories=("memory",), worse=True))
+    study.refresh_from_db()
+    event = next(each for each in analysis_of(study).history().events if each.state == "2026-03")
+    with changing(study):
+        accepted = row_of(study, event.key)
         accepted.reason, accepted.by = "The known cost of the mitigation. It stays on.", "Benchsite"
         accepted.save()
 

@@ -110,7 +110,10 @@ def acknowledge(request: HttpRequest, study: Study) -> HttpResponse:
         event_reopen(study=study, actor=actor(request), event_id=event_id)
         messages.success(request, "The event is open again.")
     else:
-        event_acknowledge(study=study, actor=actor(request), event_id=event_id, reason=reason)
+        seen = request.POST.get("seen", "")
+        event_acknowledge(
+            study=study, actor=actor(request), event_id=event_id, reason=reason, seen=seen
+        )
         messages.success(
             request, "Acknowledged. It stays in the list, and no longer fails the gate."
         )

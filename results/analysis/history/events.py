@@ -244,8 +244,7 @@ def _acknowledged(
             own = set(events[place].categories)
             if fit < max(alike[n] for n in alike if not own.isdisjoint(events[n].categories)):
                 continue
-            sized = key.worse and key.sizes
-            if own - {*key.categories} or (sized and has_grown(moves[place], key.sizes)):
+            if own - {*key.categories} or (key.worse and has_grown(moves[place], key.sizes)):
                 outgrown[place] = key
             elif fit > fits.get(place, (0, key))[0]:
                 fits[place] = fit, key

@@ -1,5 +1,7 @@
 """What a history returns. Names ending in `text` are ready to show."""
 
+import json
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -12,6 +14,7 @@ from results.analysis.model import Interval
 from results.analysis.rows import digest
 
 Kind = Literal["step", "drift", "suspect"]
+_UNNOTICED = 0.5  # Percentage points. Less than one system or result, too.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -60,6 +63,30 @@ class Event:
     def key(self) -> EventKey:
         """To store when it is acknowledged."""
         return replace(self.names, sizes=self.sizes())
+
+    @property
+    def extent(self) -> str:
+        """What a reader sees of its size and reach, as a text for `exceeds`."""
+        return json.dumps(self._extent(), separators=(",", ":"))
+
+    def exceeds(self, extent: str) -> bool:
+        """Whether it is a worse loss than was shown. A text that is no extent raises ValueError."""
+        seen = json.loads(extent)
+        if not isinstance(seen, dict) or {*map(type, seen.values())} - {int, float}:
+            raise ValueError(extent)
+        now = self._extent().items()
+        return self.worse and not all(
+            it - _UNNOTICED <= seen.get(name, -math.inf) for name, it in now
+        )
+
+    def _extent(self) -> dict[str, float]:
+        """Each number rises as the event gets worse."""
+        found: dict[str, float] = {"systems": len(self.systems)}
+        for part in self.parts:
+            name = f"{part.category}/{part.load}/{'results' if part.results else 'average'}"
+            found.setdefault(f"{name}/loss", round(-part.performance_pct, 2))
+            found[name] = found.get(name, 0) + len(part.identities)
+        return found
 
     @property
     def categories(self) -> tuple[str, ...]:

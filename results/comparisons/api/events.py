@@ -48,6 +48,7 @@ class EventSerializer(serializers.Serializer[Event]):
     acknowledged = serializers.BooleanField()
     reason = shown()
     text = shown()
+    extent = serializers.CharField(help_text="Opaque. Send it back when acknowledging.")
 
     def get_systems(self, event: Event) -> int:
         return len(event.systems)
@@ -66,14 +67,23 @@ class EventList(AnalysisView):
 
 class AcknowledgementSerializer(serializers.Serializer[Any]):
     reason = serializers.CharField(max_length=MOST_REASON)
+    extent = serializers.CharField(
+        default="", help_text="The event's, as it was read. One that has grown since gets 409."
+    )
 
 
 class AcknowledgementView(StudyView):
     @extend_schema(request=AcknowledgementSerializer, responses={204: None})
     def put(self, request: Request, slug: str, key: str) -> Response:
         """Acknowledge the event with this `id`. It is then not open, and fails no gate."""
-        reason = self.validated(AcknowledgementSerializer)["reason"]
-        event_acknowledge(study=self.study, actor=self.actor, event_id=key, reason=reason)
+        sent = self.validated(AcknowledgementSerializer)
+        event_acknowledge(
+            study=self.study,
+            actor=self.actor,
+            event_id=key,
+            reason=sent["reason"],
+            seen=sent["extent"],
+        )
         return Response(status=204)
 
     @extend_schema(responses={204: None})

@@ -116,10 +116,12 @@ def test_later_states_alone_open_no_acknowledged_step_again(seed):
         assert not any(event.outgrew for event in now)
 
 
-def test_an_acknowledgement_without_sizes_covers_any():
+def test_an_acknowledgement_without_sizes_covers_no_loss():
     study = machine(steady([100] * 6 + [50] * 6))
-    known = {replace(key, sizes=()): "Known" for key in accepted_now(study)}
-    assert history_of(study, acknowledged=known).gate().outcome == "pass"
+    (key,) = (replace(key, sizes=()) for key in accepted_now(study))
+    analysis = history_of(study, acknowledged={key: "Known"})
+    assert (analysis.answer().verdict, analysis.gate().outcome) == ("worse", "regression")
+    assert analysis.history().events[0].outgrew == key
 
 
 def test_two_events_that_differ_only_in_their_load_are_acknowledged_apart():

@@ -3,7 +3,6 @@ from dataclasses import replace
 
 import pytest
 
-from results.analysis.dataset import EventKey
 from results.analysis.history.simulation import Planted
 from results.analysis.study import Analysis
 from results.reports import worker
@@ -47,7 +46,7 @@ def test_every_form_has_them(report, form):
 
 
 def test_an_acknowledged_event_leaves_page_one_and_its_reason_names_nothing_left_out():
-    key = EventKey(state="2026-06", categories=("memory",), worse=True)
+    (key,) = (it.key for it in Analysis(FLEET.dataset()).history().events if it.state == "2026-06")
     data = replace(FLEET.dataset(), acknowledged={key: "As on hv01"})
     brief = replace(BRIEF, systems=frozenset(FLEET.hosts[1:]))
     report = build_report(Analysis(data), brief)
