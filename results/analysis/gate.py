@@ -20,6 +20,7 @@ from results.analysis.claims import joined
 from results.analysis.columns import ABSENT, Flags, Floats, greatest
 from results.analysis.fleets import Fleet
 from results.analysis.formatting import counted
+from results.analysis.history.excuses import Excuses
 from results.analysis.history.index import History
 from results.analysis.labels import PRIMARY
 from results.analysis.losses import Found, LosingSides, Losses, longer
@@ -40,6 +41,7 @@ class Terms:
     where: Filter
     pending: int  # Uploads whose values may still be missing.
     admits_new: bool = False  # A result that has no earlier one does not hold up a pass.
+    excuses: Excuses | None = None  # Nor does an acknowledged zero, bound or failure.
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +91,10 @@ class _Checker:
         self.history, self.losses, self.pairs = history, losses, losses.pairs
         self.budgets = budgets = list(dict.fromkeys(terms.budgets))
         self.new = terms.admits_new & (self.pairs.baseline == ABSENT)
+        self.failing = losses.failing
+        if terms.excuses:
+            self.new |= terms.excuses.results(self.pairs)
+            self.failing = self.failing & ~terms.excuses.failures(self.pairs)
         groups, self.asked = losses.groups, self.pairs.matching(terms.where)
         self.chosen = groups.matching(terms.where)
         self.group_limits = np.full(groups.count, self.pairs.cells.threshold)
@@ -197,7 +203,7 @@ class _Checker:
         for row, outcome in listed:
             yield runs_check(losses, row, float(self.limits[row]), outcome)
         yield from more
-        for row in np.flatnonzero(losses.failing & self.asked)[:_MOST_LISTED].tolist():
+        for row in np.flatnonzero(self.failing & self.asked)[:_MOST_LISTED].tolist():
             yield failures_check(self.pairs, row)
 
     def _listed(

@@ -63,6 +63,7 @@ def _previous_and(work: Workings, candidate: str | None) -> tuple[str | None, st
 
 
 def _levelled_gate(levelled: levelling.Levelled, terms: Terms) -> Gate:
+    terms = replace(terms, excuses=levelled.excuses)
     found = _gate(Workings(levelled.dataset, levelled.pasts), Sides("state", 0, 1), terms)
     return replace(found, checks=(*found.checks, *map(acknowledged_check, levelled.excused)))
 

@@ -75,7 +75,8 @@ class Losses:
         far &= ~pairs.among_peers | self._beyond(pairs.luck.bound)
         slots, sample = group(groups.of_pair, pairs["workload"])
         worst = least(slots[groups.eligible], pairs.rank[groups.eligible], len(sample))
-        return far & (pairs.rank / 2 < worst[slots])
+        far &= pairs.rank / 2 < worst[slots]
+        return far
 
     @cached_property
     def faults(self) -> Faults:

@@ -19,9 +19,7 @@ def event_acknowledge(
     """A second time, it replaces the reason. `seen` is the event's extent as it was shown."""
     event = _event(study, event_id)
     if seen and _has_grown(event, seen):
-        message = (
-            f"Nothing was acknowledged: the event has grown since it was shown. {event.text}"
-        )
+        message = f"Nothing was acknowledged: the event has grown since it was shown. {event.text}"
         raise Refusal(message, code="event_changed", status=409)
     if not 0 < len(reason := tidy(reason)) <= MOST_REASON:
         raise Refusal(

@@ -12,6 +12,7 @@ def key_of(row: Acknowledgement) -> EventKey:
         attributes=tuple(sorted(row.attributes.items())),
         systems=tuple((host, guest) for host, guest in row.systems),
         sizes=tuple(map(Size._make, row.sizes)),
+        lapse=row.lapse,
     )
 
 
@@ -24,6 +25,7 @@ def row_of(study: Study, key: EventKey) -> Acknowledgement:
         attributes=dict(key.attributes),
         systems=list(map(list, key.systems)),
         sizes=list(map(list, key.sizes)),
+        lapse=key.lapse,
     )
 
 

@@ -33,7 +33,7 @@ def assessment(analysis: Analysis) -> dict[str, Any]:
 
 def _trend(history: History) -> dict[str, Any] | None:
     """Of the systems and category of the leading event, or else the category that stands lowest."""
-    event = next((each for each in history.events if each.open), None)
+    event = next((each for each in history.events if each.open and each.parts), None)
     lines = history.within(event.systems).trends() if event else history.trends()
     if event:
         part = event.parts[0]

@@ -76,8 +76,10 @@ def _most_moved(lines: tuple[TrendLine, ...]) -> list[str]:
 
 
 def sides_of(history: History, event: Event) -> tuple[str, str]:
-    """The state before it, and the one in which it was complete."""
+    """The state before it, and the one in which it was complete. A lapse is shown as it is now."""
     place = history.states.index(event.state)
+    if event.lapse:
+        return history.states[max(place - 1, 0)], history.states[-1]
     return history.states[place if event.kind == "drift" else max(place - 1, 0)], event.until
 
 

@@ -10,6 +10,7 @@ from results.analysis.answer.story import SideResult
 from results.analysis.capacity import CapacityInputs
 from results.analysis.columns import ABSENT, Flags, greatest, group, least, sums
 from results.analysis.combining import remarks
+from results.analysis.history.excuses import Excuses
 from results.analysis.history.index import History
 from results.analysis.history.levels import KEY
 from results.analysis.history.sentences import beside_a_change
@@ -71,20 +72,22 @@ def answer_of_history(work: Workings, history: History, where: Filter = EVERYTHI
     if last != newest == work.history().states[-1]:
         empty = work.losses(work.sides("state", newest, last))
         found = gaps.with_absent(found, empty, empty.pairs.matching(where))
-    found = gaps.with_absent(found, losses, losses.pairs.matching(where))
+    told = Excuses(work.cells, history.events)
+    found = gaps.with_absent(found, losses, _untold(losses, where, told))
     apart = mismatches.mismatch([losses.pairs], where).settings
-    is_news = apart or (losses.beyond_averages & _untold(losses, where)).any()
+    is_news = apart or (losses.beyond_averages & _untold(losses, where, told)).any()
     since = previous if is_news else None
-    # A zero, a bound or a failure that lasts is in no event, and is no news from state to state.
+    # A negative value that lasts is in no event, and is no news from state to state.
     for start in _starts_of_unfollowed(history):
         whole = work.losses(work.sides("state", start, newest))
-        if _loses_outside_averages(whole, where) and not _loses_outside_averages(losses, where):
+        lasting, new = (_loses_outside_averages(each, where, told) for each in (whole, losses))
+        if lasting and not new:
             since = start
             break
         if not (since or found.gap_text):
             pairs, cells = whole.pairs, work.cells
             tried = (pairs.candidate != ABSENT) & (cells.n + cells.failures > 0)[pairs.candidate]
-            found = gaps.with_absent(found, whole, pairs.matching(where) & tried)
+            found = gaps.with_absent(found, whole, _untold(whole, where, told) & tried)
     if since is None:
         return remarks.qualified(found, work.dataset, [losses.pairs], where, of_events=True)
     latest = answer(work, since, newest, where)
@@ -117,10 +120,14 @@ def _starts_of_unfollowed(history: History) -> list[str]:
     return [each for each in history.states[:-2] if each in starts]
 
 
-def _loses_outside_averages(losses: Losses, where: Filter) -> bool:
-    return bool((losses.left_out & (losses.pairs.verdict == WORSE) & _untold(losses, where)).any())
+def _loses_outside_averages(losses: Losses, where: Filter, told: Excuses) -> bool:
+    worse = losses.left_out & (losses.pairs.verdict == WORSE)
+    return bool((worse & _untold(losses, where, told)).any())
 
 
-def _untold(losses: Losses, where: Filter) -> Flags:
-    """A headline has events of its own."""
-    return losses.pairs.matching(where) & ~losses.lone_headlines
+def _untold(losses: Losses, where: Filter, told: Excuses) -> Flags:
+    """Headlines and lapses have events of their own."""
+    pairs = losses.pairs
+    return pairs.matching(where) & ~(
+        losses.lone_headlines | told.results(pairs) | told.failures(pairs)
+    )

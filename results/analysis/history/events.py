@@ -53,13 +53,13 @@ def events(dataset: Dataset, states: Sequence[str], moves: Sequence[Found]) -> t
                 text=sentences.of_event(event, name_loads=len(dataset.loads) > 1),
             )
         )
-    return tuple(sorted(finished, key=_importance))
+    return tuple(sorted(finished, key=importance))
 
 
-def _importance(event: Event) -> tuple[bool, bool, bool, float]:
+def importance(event: Event) -> tuple[bool, bool, bool, float]:
     # A large loss on one host and a smaller one on all of them should both be able to lead.
-    size = abs(_shift(event.performance_pct)) * len({each.host for each in event.systems}) ** 0.5
-    return not event.open, not event.worse, event.kind == "suspect", -size
+    size = abs(_shift(event.performance_pct or 0)) * len({it.host for it in event.systems}) ** 0.5
+    return not event.open, not event.worse, not event.sure, -size
 
 
 def _shift(pct: float) -> float:
@@ -258,7 +258,7 @@ def _fit(dataset: Dataset, event: Event, key: EventKey) -> float:
     """A suspect that becomes a step, or a group that an inventory names anew, is the same event."""
     own = event.names
     elsewhere = {*own.categories}.isdisjoint(key.categories)
-    if elsewhere or (own.state, own.worse) != (key.state, key.worse):
+    if elsewhere or key.lapse or (own.state, own.worse) != (key.state, key.worse):
         return 0.0
     if ({*own.attributes}, {*own.systems}) == ({*key.attributes}, {*key.systems}):
         return math.inf

@@ -14,7 +14,9 @@ from results.analysis.columns import ints
 from results.analysis.dataset import Dataset, System
 from results.analysis.formatting import counted, size_text
 from results.analysis.history import sentences, trends
-from results.analysis.history.events import events
+from results.analysis.history.events import events, importance
+from results.analysis.history.lapse_events import lapse_events
+from results.analysis.history.lapses import lapses
 from results.analysis.history.levels import Category, Key, Result, categories
 from results.analysis.history.model import Event, TrendLine
 from results.analysis.history.moves import (
@@ -93,6 +95,14 @@ class History:
     @cached_property
     def events(self) -> tuple[Event, ...]:
         """Open ones first, then losses, then by size and reach."""
+        data, cells = self.dataset, self.cells
+        baseline = data.states.index(data.baseline) if data.baseline else 0
+        lapsed = lapse_events(data, cells, self.states, [*lapses(cells, self.places, baseline)])
+        return tuple(sorted((*self.changes, *lapsed), key=importance))
+
+    @cached_property
+    def changes(self) -> tuple[Event, ...]:
+        """The steps, drifts and suspects."""
         moves = [(each, move) for each in self.courses for move in each.moves()]
         return events(self.dataset, self.states, moves)
 
@@ -139,7 +149,7 @@ class History:
             return False
         known = all(each.average.knows_noise for each in self.courses)
         brief = len(self.states) < ENOUGH_STATES and self._blurred
-        return bool(self.events) or (known and not brief)
+        return bool(self.changes) or (known and not brief)
 
     def answer(self) -> Answer:
         seen = np.any([course.average.search.seen for course in self.courses], axis=0)

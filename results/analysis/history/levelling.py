@@ -11,6 +11,7 @@ from results.analysis.columns import (
     ABSENT,
     Flags,
     Floats,
+    Ints,
     greatest,
     group,
     ints,
@@ -20,7 +21,9 @@ from results.analysis.columns import (
     tally,
 )
 from results.analysis.dataset import Dataset, Run, System
+from results.analysis.history.excuses import Excuses
 from results.analysis.history.index import History
+from results.analysis.history.lapses import plain
 from results.analysis.history.levels import KEY, Key, Result
 from results.analysis.history.model import Event, Part
 from results.analysis.history.moves import Course
@@ -35,6 +38,7 @@ class Levelled(NamedTuple):
     dataset: Dataset  # Of the two states, with the baseline's values moved.
     pasts: Pasts
     excused: tuple[Event, ...]
+    excuses: Excuses
 
 
 def against_previous(history: History, candidate: str) -> Levelled:
@@ -46,10 +50,12 @@ def against_previous(history: History, candidate: str) -> Levelled:
         if course.knows_noise:
             _add(offsets, result, course.to_level())
     _hold_to_account(history, known, offsets)
-    excused = _excuse(history, known, previous, offsets)
+    excused = _excuse(history, known, previous, offsets) + _lapsed(history, known, previous)
     before = np.isin(history.dataset.values.run, [run.id for run in _newest_earlier(known)])
     dataset = _moved(history, before | _resumed(known), previous, candidate, offsets)
-    return Levelled(dataset, known.pasts(against_level=True), excused)
+    return Levelled(
+        dataset, known.pasts(against_level=True), excused, Excuses(history.cells, excused)
+    )
 
 
 def less_acknowledged(history: History, baseline: str, candidate: str) -> Levelled | None:
@@ -58,11 +64,14 @@ def less_acknowledged(history: History, baseline: str, candidate: str) -> Levell
     if not history.dataset.acknowledged or not {baseline, candidate} <= set(history.states):
         return None
     known = history.until(candidate)
-    excused = _excuse(history, known, baseline, offsets) if baseline in known.states else ()
-    if not excused:
+    if baseline not in known.states:
         return None
-    before = _of_state(history.dataset, baseline)
-    return Levelled(_moved(history, before, baseline, candidate, offsets), history.pasts(), excused)
+    lapsed = _lapsed(history, known, baseline)
+    if not (excused := _excuse(history, known, baseline, offsets) + lapsed):
+        return None
+    before = _rebased(known, baseline, lapsed)
+    dataset = _moved(history, before, baseline, candidate, offsets)
+    return Levelled(dataset, history.pasts(), excused, Excuses(history.cells, excused))
 
 
 def _newest_earlier(known: History) -> Iterator[Run]:
@@ -78,17 +87,22 @@ def _newest_earlier(known: History) -> Iterator[Run]:
 
 def _resumed(known: History) -> Flags:
     """The newest earlier values of the candidate's results that the previous state lacks."""
-    cells, labels, values = known.cells, known.cells.labels, known.dataset.values
-    previous, candidate = known.places[-2:].tolist()
-    found = np.zeros(len(values.run), dtype=bool)
+    cells, (previous, candidate) = known.cells, known.places[-2:].tolist()
     before, after = match(cells, Sides("state", previous, candidate))
     if not len(alone := after[before == ABSENT]):
-        return found
+        return np.zeros(len(known.dataset.values.run), dtype=bool)
     state = cells["state"]
     result, sample = group(*(cells[name] for name in ("system", *KEY)))
     earlier = np.isin(result, result[alone]) & (state < previous) & (cells.n > 0)
     newest = earlier & (state == greatest(result[earlier], state[earlier], len(sample))[result])
-    entries = np.flatnonzero(newest[cells.value_cell])
+    return _values_of(known, np.flatnonzero(newest))
+
+
+def _values_of(known: History, chosen: Ints) -> Flags:
+    """The dataset's values that lie in these cells."""
+    cells, labels, values = known.cells, known.cells.labels, known.dataset.values
+    found = np.zeros(len(values.run), dtype=bool)
+    entries = np.flatnonzero(np.isin(cells.value_cell, chosen))
     cell = cells.value_cell[entries]
     wanted = (
         ints(known.dataset.runs)[cells.value_run[entries]],
@@ -107,6 +121,40 @@ def _resumed(known: History) -> Flags:
 
 def _of_state(data: Dataset, state: str) -> Flags:
     return np.isin(data.values.run, [run.id for run in data.runs.values() if run.state == state])
+
+
+def _lapsed(history: History, known: History, baseline: str) -> tuple[Event, ...]:
+    """The acknowledged lapses that a comparison with the baseline would meet."""
+    if not history.dataset.acknowledged:
+        return ()
+    cells, first = history.cells, history.states.index(baseline)
+    return tuple(
+        event
+        for event in _holding(history, known)
+        if event.acknowledged and (lapse := event.lapse)
+        if lapse.kind == "failure" or lapse.state > first or not plain(cells)[lapse.newest].all()
+    )
+
+
+def _holding(history: History, known: History) -> Iterator[Event]:
+    """Also what began in the candidate, and has become an event only by lasting."""
+    yield from known.events
+    then = {event.id for event in known.events}
+    yield from (it for it in history.events if it.state == known.states[-1] and it.id not in then)
+
+
+def _rebased(known: History, baseline: str, lapsed: Iterable[Event]) -> Flags:
+    """The baseline's values. A result that has left a zero or a bound is held to where it went."""
+    found, first = _of_state(known.dataset, baseline), known.states.index(baseline)
+    is_plain = np.append(plain(known.cells), False)  # The last is what ABSENT looks up.
+    for lapse in (it.lapse for it in lapsed if it.lapse and it.kind != "failure"):
+        since = lapse.cells[:, max(lapse.state, first) : len(known.states) - 1]
+        if since.size:
+            old = lapse.cells[:, first]
+            new = since[np.arange(len(since)), is_plain[since].argmax(axis=1)]
+            moved = (old != ABSENT) & ~is_plain[old] & is_plain[new] & is_plain[lapse.newest]
+            found = (found & ~_values_of(known, old[moved])) | _values_of(known, new[moved])
+    return found
 
 
 def _excuse(
@@ -130,7 +178,7 @@ def _excuse(
         # A system with a loss of its own in that state is excused only the group's.
         also = [
             system
-            for other in history.events
+            for other in history.changes
             if other.state == event.state and other.worse and other.kind != "drift"
             for system in other.systems * (len(other.systems) < len(event.systems))
         ]
@@ -153,7 +201,7 @@ def _excuse(
 
 def _apart(known: History, event: Event, headline: Result) -> Iterator[System]:
     """Those on which it has an event of its own at that time."""
-    for other in known.events:
+    for other in known.changes:
         beside = other.id != event.id and other.names.state == event.names.state
         if beside and any(headline.identity in part.identities for part in other.parts):
             yield from other.systems
@@ -166,8 +214,8 @@ def _add(offsets: dict[Key, Floats], result: Result, more: Floats) -> None:
 
 def _acknowledged_then(history: History, known: History) -> Iterator[Event]:
     """Since the candidate, some of an event's systems and results may have recovered or fallen."""
-    earlier = {event.id: event for event in known.events}
-    for event in (each for each in history.events if each.acknowledged):
+    earlier = {event.id: event for event in known.changes}
+    for event in (each for each in history.changes if each.acknowledged):
         then = earlier.get(event.id, event)
         same = then.acknowledged and event.kind != "drift"
         if same and event.ended and not then.ended:
@@ -175,15 +223,15 @@ def _acknowledged_then(history: History, known: History) -> Iterator[Event]:
         else:
             systems = tuple(dict.fromkeys((*event.systems, *then.systems)))
             yield replace(event, systems=systems, parts=event.parts + then.parts * same)
-    outgrown = {event.outgrew for event in history.events} - {None}
-    yield from (event for event in known.events if event.acknowledged_as in outgrown)
+    outgrown = {event.outgrew for event in history.changes} - {None}
+    yield from (event for event in known.changes if event.acknowledged_as in outgrown)
 
 
 def _hold_to_account(history: History, known: History, offsets: dict[Key, Floats]) -> None:
     """A recent step that only the newest state shows has failed no gate, so it sets no level."""
     recent = [
         event
-        for event in known.events
+        for event in known.changes
         if event.open and event.worse and event.kind == "step"
         if event.state in known.states[-_RECENT:-1]
     ]
@@ -193,7 +241,7 @@ def _hold_to_account(history: History, known: History, offsets: dict[Key, Floats
         return
     for event in recent:
         same = (
-            it for it in earlier.events if it.state in known.states[-_RECENT - 1 :] and it.worse
+            it for it in earlier.changes if it.state in known.states[-_RECENT - 1 :] and it.worse
         )
         alike = (it for it in same if not set(it.categories).isdisjoint(event.categories))
         seen = {system for it in alike if it.kind != "drift" for system in it.systems}

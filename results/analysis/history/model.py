@@ -9,11 +9,12 @@ from typing import Literal
 from results.analysis import formatting
 from results.analysis.dataset import EventKey, Size, System
 from results.analysis.facts import FactDifference
+from results.analysis.history.lapses import Lapse, LapseKind
 from results.analysis.history.levels import Identity
 from results.analysis.model import Interval
 from results.analysis.rows import digest
 
-Kind = Literal["step", "drift", "suspect"]
+Kind = Literal["step", "drift", "suspect", LapseKind]
 _UNNOTICED = 0.5  # Percentage points. Less than one system or result, too.
 
 
@@ -42,7 +43,9 @@ class Event:
     host: str | None
     guest: str | None
     systems: tuple[System, ...]
-    parts: tuple[Part, ...]  # The largest first.
+    parts: tuple[Part, ...]  # The largest first. A lapse has none.
+    lapse: Lapse | None = field(default=None, compare=False, repr=False)
+    lapse_pct: float | None = None  # The performance of the result that leads it.
     names: EventKey  # Without sizes, which are worked out only when they are needed.
     sizes: Callable[[], tuple[Size, ...]] = field(compare=False, repr=False)
     namesakes: int = 0  # Earlier events with the same names and state, as under another load.
@@ -57,7 +60,7 @@ class Event:
     @property
     def id(self) -> str:
         """Stands for it in URLs."""
-        return digest(self.names, self.state, *range(self.namesakes))
+        return digest(self.names, self.state, *range(self.namesakes), *self.names.lapse)
 
     @property
     def key(self) -> EventKey:
@@ -82,6 +85,11 @@ class Event:
     def _extent(self) -> dict[str, float]:
         """Each number rises as the event gets worse."""
         found: dict[str, float] = {"systems": len(self.systems)}
+        if self.lapse:
+            found |= {
+                "results": len(self.lapse.shift),
+                "loss": -100 * float(self.lapse.shift.min()),
+            }
         for part in self.parts:
             name = f"{part.category}/{part.load}/{'results' if part.results else 'average'}"
             found.setdefault(f"{name}/loss", round(-part.performance_pct, 2))
@@ -90,20 +98,25 @@ class Event:
 
     @property
     def categories(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(part.category for part in self.parts))
+        return tuple(dict.fromkeys(part.category for part in self.parts)) or self.names.categories
 
     @property
-    def performance_pct(self) -> float:
+    def performance_pct(self) -> float | None:
         """Of its largest part, and a drift's whole change. Below zero is worse."""
-        return self.parts[0].performance_pct
+        return self.parts[0].performance_pct if self.parts else self.lapse_pct
 
     @property
-    def interval_pct(self) -> Interval:
-        return self.parts[0].interval_pct
+    def interval_pct(self) -> Interval | None:
+        return self.parts[0].interval_pct if self.parts else None
 
     @property
     def worse(self) -> bool:
-        return self.performance_pct < 0
+        return not self.parts or self.parts[0].performance_pct < 0
+
+    @property
+    def sure(self) -> bool:
+        """Whether it settles an answer."""
+        return bool(self.lapse.sure.any()) if self.lapse else self.kind != "suspect"
 
     @property
     def acknowledged(self) -> bool:

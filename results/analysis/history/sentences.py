@@ -57,7 +57,7 @@ def scope_text(dataset: Dataset, scope: Scope, systems: Sequence[System]) -> str
 
 def of_event(event: Event, *, name_loads: bool) -> str:
     """As in "Storage on the 13 R650 hosts has been 8.1 % slower since 2026-07."."""
-    largest = abs(event.performance_pct)
+    largest = abs(event.parts[0].performance_pct)
     alike = [part for part in event.parts if abs(part.performance_pct) > 0.75 * largest]
     subjects = list(dict.fromkeys(name for part in alike for name in _subjects(part)))
     loads = list(dict.fromkeys(part.load for part in alike))
@@ -132,7 +132,7 @@ def answer(
         if len(still) > _MOST_SENTENCES:
             sentences[-1] = f"{len(still) - _MOST_SENTENCES + 1:,} more events are open."
         verdict: Verdict = "worse" if still[0].worse else "better"
-        if still[0].kind == "suspect":
+        if not still[0].sure:
             verdict = "inconclusive"
         return Answer(tuple(sentences), verdict, trust)
     who = systems[0].name if len(systems) == 1 else systems_text(systems)

@@ -18,20 +18,29 @@ def sizes(found: Sequence[Found]) -> tuple[Size, ...]:
 
 def has_grown(found: Sequence[Found], seen: Sequence[Size]) -> bool:
     """A metric's results are paired by size, so workloads and targets may change their names."""
-    known = defaultdict[tuple[str, ...], list[Size]](list)
-    for size in sorted(seen, key=lambda size: -size.shift):
-        known[size.category, size.load, size.metric].append(size)
+    known = by_metric(seen)
     if {(it.category.name, it.category.load) for it, _ in found} - {key[:2] for key in known}:
         return True
     for now, course in sorted(_measured(found, only_moved=True), key=lambda it: it[0].shift):
         threshold = course.search.threshold if course else math.inf
         if alike := known[now.category, now.load, now.metric]:
-            then = alike.pop()
-            if then.shift - now.shift > threshold + max(then.half, now.half):
+            if is_worse(now, alike.pop(), threshold):
                 return True
         elif -now.shift > max(threshold, now.half):
             return True
     return False
+
+
+def by_metric(seen: Sequence[Size]) -> defaultdict[tuple[str, ...], list[Size]]:
+    """By category, load and metric, with the worst last."""
+    known = defaultdict[tuple[str, ...], list[Size]](list)
+    for size in sorted(seen, key=lambda size: -size.shift):
+        known[size.category, size.load, size.metric].append(size)
+    return known
+
+
+def is_worse(now: Size, then: Size, threshold: float) -> bool:
+    return then.shift - now.shift > threshold + max(then.half, now.half)
 
 
 def _measured(found: Sequence[Found], *, only_moved: bool) -> Iterator[tuple[Size, Course | None]]:

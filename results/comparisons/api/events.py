@@ -59,7 +59,10 @@ class EventList(AnalysisView):
 
     @extend_schema(responses=EventSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
-        """Steps, drifts and suspects, open ones first. Only a history has any."""
+        """Steps, drifts, suspects, zeros, bounds and failures, open ones first.
+
+        Only a history has any.
+        """
         analysis = analysis_of(self.study)
         is_history = analysis.dataset.history
         return self.listed(analysis.history().events if is_history else (), history=is_history)

@@ -160,7 +160,10 @@ class Monthly:
             "suspect": "Seen once: run it again.",
         }
         detail = joined(
-            when[event.kind], event.facts_text, _status(event) * (not event.open), by=" "
+            when.get(event.kind, event.text),
+            event.facts_text,
+            _status(event) * (not event.open),
+            by=" ",
         )
         label = joined(self.letters.get(event.id), label, by=" · ")
         return Item(label, short_text(detail, 150), _figure(event))
@@ -250,7 +253,7 @@ def _category(name: str) -> str:
 
 
 def _figure(event: Event) -> Entry:
-    verdict = "inconclusive" if event.kind == "suspect" else "worse" if event.worse else "better"
+    verdict = "inconclusive" if not event.sure else "worse" if event.worse else "better"
     return hedged(
         Entry(event.performance_text, event.performance_pct, verdict, event.interval_text)
     )

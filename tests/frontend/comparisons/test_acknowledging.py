@@ -8,6 +8,9 @@ import pytest
 from django.urls import reverse
 
 from results.datasets.analyses import analysis_of
+from results.labels.edits import label_rename
+from results.models import Study
+from results.notifications.assessing import assessment
 from results.studies.locks import changing
 from results.transfer.exporting import export
 from results.transfer.importing import study_import
@@ -16,8 +19,9 @@ from tests.intake import add
 
 def months(study, values, first=1, metric="Score", host="A"):
     rows = (
-        f"{host},2026-{month:02},{metric},{value + bool(value) * month % 3 / 10},higher"
-        for month, value in enumerate(values, first)
+        f"{host},2026-{month:02},{metric},{value},higher"
+        for month, level in enumerate(values, first)
+        for value in [level if level in (0, "failed") else level + month % 3 / 10]
     )
     add(
         study,
@@ -116,3 +120,20 @@ def test_no_dismissal_changes_the_answer_or_the_gate(study, api):
         api.put(f"{address}findings/{finding['key']}/dismissal/", {"reason": "No"}, format="json")
     assert study.dismissals.exists()
     assert told() == before
+
+
+@pytest.mark.parametrize(("value", "kind"), [(0, "zero"), ("failed", "failure")])
+def test_a_lapse_is_acknowledged_on_the_page_and_stays_so(study, pages, api, owner, value, kind):
+    months(study, [100] * 8)
+    months(study, [100] * 5 + [value] * 3, metric="Other")
+    address = f"/api/v1/studies/{study.slug}/"
+    (event,) = api.get(f"{address}events/").json()["results"]
+    assert (event["kind"], event["state"], event["interval_pct"]) == (kind, "2026-06", None)
+    assert assessment(analysis_of(Study.objects.get()))["open_events"] == 1
+    assert "around this event" in overview(pages, study, event=event["id"])
+    assert api.get(f"{address}gate/").json()["outcome"] != "pass"
+    send(pages, study, form_on(pages, study))
+    assert api.get(f"{address}gate/").json()["outcome"] == "pass"
+    label_rename(label=study.hosts.get(), actor=owner, name="B")
+    imported = study_import(actor=owner, file=io.BytesIO(b"".join(export(study))))
+    assert [event.reason for each in (study, imported) for event in events(each)] == ["Known"] * 2
