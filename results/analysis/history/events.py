@@ -141,7 +141,7 @@ def _part(category: Category, moved: list[Result], figures: list[tuple[float, fl
 def _with_ends(
     dataset: Dataset, states: Sequence[str], courses: Courses, events: list[Event]
 ) -> list[Event]:
-    """An event ends once later steps have made up for it, or goes on where they have not."""
+    """An event ends once later gains have made up for it, or goes on where they have not."""
     threshold = math.log1p(dataset.threshold_pct / 100)
     for place, event in enumerate(events):
         if event.ended or event.undoes:
@@ -150,12 +150,15 @@ def _with_ends(
         left = [abs(_shift(part.performance_pct)) for part in event.parts]
         steps = {states.index(event.state)}
         for later, other in enumerate(events[place + 1 :], place + 1):
-            lasting = other.kind == "step" and not other.ended and other.state != event.state
+            heals = other.kind == "drift" and event.kind == "step" and event.worse > other.worse
+            lasting = heals or (other.kind == "step" and other.state != event.state)
+            lasting &= not other.ended
             if not lasting or len(own.intersection(other.systems)) < 0.8 * len(own):
                 continue
             for index, part in enumerate(events[place].parts):
                 left[index] += way * _shift_of(other, part)
-            steps.add(states.index(other.state))
+            steps.add(states.index(other.state) + heals)
+            events[place] = _eased(events[place], other.until, left[0], threshold)
             if max(left) >= threshold or other.worse == event.worse:
                 continue
             behind, parts = _left_behind(dataset, courses, events[place], sorted(steps))
@@ -164,14 +167,19 @@ def _with_ends(
                 back = event.worse and min(left) > -threshold and len(other.systems) <= len(own)
                 events[later] = replace(other, undoes=other.undoes or back)
             if not behind:
-                events[place] = replace(events[place], ended=other.state)
+                events[place] = replace(events[place], ended=other.until, eased=None)
                 break
-            events[place] = replace(events[place], parts=parts)
+            events[place] = replace(events[place], parts=parts, eased=None)
             if len(behind) < len(own):
                 names = listed([system.name for system in behind])
                 events[place] = replace(events[place], systems=behind, scope_text=names)
             own, left = set(behind), [abs(_shift(part.performance_pct)) for part in parts]
     return events
+
+
+def _eased(event: Event, state: str, left: float, threshold: float) -> Event:
+    less = event.worse and threshold <= left < -_shift(event.parts[0].performance_pct) - threshold
+    return replace(event, eased=(state, 100 * math.expm1(-left)) if less else None)
 
 
 def _left_behind(

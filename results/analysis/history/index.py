@@ -13,7 +13,7 @@ from results.analysis.cells import Cells
 from results.analysis.columns import ints
 from results.analysis.dataset import Dataset, System
 from results.analysis.formatting import counted, size_text
-from results.analysis.history import sentences, trends
+from results.analysis.history import sentences, trends, unseen
 from results.analysis.history.events import events, importance
 from results.analysis.history.lapse_events import lapse_events
 from results.analysis.history.lapses import lapses
@@ -96,8 +96,8 @@ class History:
     def events(self) -> tuple[Event, ...]:
         """Open ones first, then losses, then by size and reach."""
         data, cells = self.dataset, self.cells
-        baseline = data.states.index(data.baseline) if data.baseline else 0
-        lapsed = lapse_events(data, cells, self.states, [*lapses(cells, self.places, baseline)])
+        found = list(lapses(cells, self.places, self._baseline))
+        lapsed = lapse_events(data, cells, self.states, found)
         return tuple(sorted((*self.changes, *lapsed), key=importance))
 
     @cached_property
@@ -131,25 +131,46 @@ class History:
                 for value, systems in found.items()
             ]
         groups = [(label, own, rows[self._shown[rows]]) for label, own, rows in groups]
-        baseline = self.states.index(data.baseline) if data.baseline in self.states else 0
         return tuple(
             line
             for course in self.courses
-            for line in trends.lines(course, groups, data.systems, baseline, self.events)
+            for line in trends.lines(course, groups, data.systems, self._baseline, self.events)
         )
 
     @cached_property
+    def _baseline(self) -> int:
+        baseline = self.dataset.baseline
+        return self.states.index(baseline) if baseline in self.states else 0
+
+    @cached_property
+    def _main(self) -> list[CategoryCourse]:
+        """Without those that have just begun or soon ended, which must not silence the others."""
+        return [
+            each
+            for each in self.courses
+            for seen in [each.average.search.seen.any(axis=0)]
+            if seen.sum() >= FEWEST_STATES or (seen[self._baseline] and seen[-1])
+        ]
+
+    @cached_property
     def _blurred(self) -> str:
-        return next((each.category.name for each in self.courses if each.average.is_blurred), "")
+        return next((each.category.name for each in self._main if each.average.is_blurred), "")
+
+    def _doubts(self) -> Iterator[str]:
+        """Why a change could have gone unseen."""
+        yield from unseen.young_losses(self.results(), self.changes, self.states, self.dataset)
+        if self._blurred:
+            yield unseen.too_noisy(self._blurred)
+        yield from unseen.breaks(self.courses, self.states, self._baseline)
 
     @property
     def can_answer(self) -> bool:
         """In a few states that all differ, noise cannot be told from change."""
         if len(self.states) < FEWEST_STATES or not self.courses:
             return False
-        known = all(each.average.knows_noise for each in self.courses)
+        known = self._main and all(each.average.knows_noise for each in self._main)
         brief = len(self.states) < ENOUGH_STATES and self._blurred
-        return bool(self.changes) or (known and not brief)
+        return bool(self.changes) or bool(known and not brief)
 
     def answer(self) -> Answer:
         seen = np.any([course.average.search.seen for course in self.courses], axis=0)
@@ -163,4 +184,4 @@ class History:
         if lacking := int((seen[:, -2] & ~seen[:, -1]).sum()):
             have = "has" if lacking == 1 else "have"
             trust += f" {counted(lacking, 'system')} {have} no result in {self.states[-1]} yet."
-        return sentences.answer(self.events, self.states, systems, trust, self._blurred)
+        return sentences.answer(self.events, self.states, systems, trust, self._doubts())

@@ -48,7 +48,7 @@ def lapses(cells: Cells, states: Ints, baseline: int) -> Iterator[Lapse]:
     row, sample = group(line[kept])
     grid = np.full((len(sample), len(states)), ABSENT)
     grid[row, states.searchsorted(cells["state"][chosen[kept]])] = chosen[kept]
-    yield from _of_values(cells, np.where(cells.n[grid] > 0, grid, ABSENT), states >= baseline)
+    yield from _of_values(cells, np.where(cells.n[grid] > 0, grid, ABSENT), baseline)
     yield from _of_failures(cells, grid, chosen)
 
 
@@ -63,7 +63,7 @@ def means(cells: Cells) -> Floats:
     return found
 
 
-def _of_values(cells: Cells, grid: Ints, since_baseline: Flags) -> Iterator[Lapse]:
+def _of_values(cells: Cells, grid: Ints, baseline: int) -> Iterator[Lapse]:
     """A result lapses where it leaves a zero or a bound for the worse, or comes to stay at one."""
     present, rows = grid != ABSENT, np.arange(len(grid))
     direction, mean = cells["direction"], means(cells)
@@ -77,7 +77,8 @@ def _of_values(cells: Cells, grid: Ints, since_baseline: Flags) -> Iterator[Laps
     stays = _onwards(np.logical_and, edge[grid] | ~present)
 
     # One lucky state at zero does not make a loss of the usual level.
-    first = grid[rows, (present * (1 + since_baseline)).argmax(axis=1)]
+    columns = np.arange(grid.shape[1])
+    first = grid[rows, (present * (1 + (columns >= baseline))).argmax(axis=1)]
     settled, back = present.copy(), grid
     for _ in range(_SETTLED):
         back = _earlier(np.where(present, back, ABSENT))
@@ -89,7 +90,7 @@ def _of_values(cells: Cells, grid: Ints, since_baseline: Flags) -> Iterator[Laps
     begins = present & (earlier != ABSENT) & (best < limit[earlier]) & (stays | leaves)
     begins &= (old == new) | (old * new == 0)
     start = _last(begins)
-    before, since = earlier[rows, start], present & (np.arange(grid.shape[1]) >= start[:, None])
+    before, since = earlier[rows, start], present & (columns >= start[:, None])
     gap = _run(cells, before, worst=True) - _run(cells, newest, worst=False)
     sure = gap > (cells.resolution[before] + cells.resolution[newest]) / 2
     found = begins.any(axis=1) & (sure | (since.sum(axis=1) >= _LASTING))
@@ -101,9 +102,9 @@ def _of_values(cells: Cells, grid: Ints, since_baseline: Flags) -> Iterator[Laps
     shift = np.where(now < 0, -1, 1) * np.log(np.abs(now).clip(min=1e-300))
     half = math.log(2) * ~cells.positive[newest]  # Counts that are often 0 vary widely.
     bound = cells.bounded[before] | cells.bounded[newest]
-    columns = (grid, before, newest, sure, shift, half)
-    yield from _by_state("zero", found & ~bound, start, *columns)
-    yield from _by_state("bound", found & bound, start, *columns)
+    figures = (grid, before, newest, sure, shift, half)
+    yield from _by_state("zero", found & ~bound, start, *figures)
+    yield from _by_state("bound", found & bound, start, *figures)
 
 
 def _of_failures(cells: Cells, grid: Ints, judged: Ints) -> Iterator[Lapse]:

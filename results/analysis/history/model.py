@@ -39,6 +39,7 @@ class Event:
     until: str  # The last state of a drift; otherwise the same as `state`.
     ended: str | None  # The state in which its systems were back at their earlier level.
     undoes: bool  # It is such a return.
+    eased: tuple[str, float] | None = None  # Since this state, only this much of a loss is left.
     attributes: Mapping[str, str]  # Empty unless it is a group's.
     host: str | None
     guest: str | None

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -33,6 +33,7 @@ class Move:
     cause: Cause
     passing: bool = False  # The next state was as before.
     ramps: tuple[int, ...] = ()  # Of a drift.
+    steps: tuple[int, ...] = ()  # Of a drift: states with a step that is too small alone.
     odd: int | None = None  # The state that stands out, if that is how it was found.
     results: tuple[Result, ...] = ()
 
@@ -115,6 +116,7 @@ class Course:
 
     def moves(self) -> list[Move]:
         found = [*self._steps(), *self._drifts(), *self._suspects()]
+        found += _added_up(move for move in found if not move.cause.reaches(self.threshold_pct))
         return _joined(move for move in found if move.cause.reaches(self.threshold_pct))
 
     def change_into(self, state: int) -> Floats:
@@ -135,6 +137,7 @@ class Course:
         """What this shows for another's move, or NaN."""
         if move.kind == "drift":
             changes = [self._along(ramp) for ramp in move.ramps]
+            changes += map(self._into, move.steps)
         else:
             changes = [self._into(move.state) if move.odd is None else self._apart(move.odd)]
         causes = [each.of(move.cause.scope, move.cause.rows) for each in changes]
@@ -145,10 +148,12 @@ class Course:
     def size_like(self, move: Move) -> tuple[float, float] | None:
         """The same with half its interval, and whichever spans its own drifts were fitted to."""
         if move.kind == "drift":
-            slopes, ramps = self._slopes, list(move.ramps)
+            slopes, ramps, steps = self._slopes, list(move.ramps), list(move.steps)
             fitted = self.search.drifted[:, move.until] - self.search.drifted[:, move.state]
-            weight = 1 / (1 / slopes.weight[:, ramps].clip(min=1e-12)).sum(axis=1)
-            size = fitted + slopes.size[:, ramps].sum(axis=1)
+            weights = np.hstack([slopes.weight[:, ramps], self.jumps.weight[:, steps]])
+            weight = 1 / (1 / weights.clip(min=1e-12)).sum(axis=1)
+            size = slopes.size[:, ramps].sum(axis=1) + self.jumps.size[:, steps].sum(axis=1)
+            size += fitted
             changes = self._changes(size, weight * (weight > 1e-9))
         else:
             changes = self._into(move.state) if move.odd is None else self._apart(move.odd)
@@ -330,15 +335,32 @@ def _joined(moves: Iterable[Move]) -> list[Move]:
         cause = move.cause
         key = (cause.scope.rows.tobytes(), cause.shift < 0) if move.kind == "drift" else move
         if (other := found.setdefault(key, move)) is not move:
-            shift, half = cause.shift + other.cause.shift, math.hypot(cause.half, other.cause.half)
-            found[key] = replace(
-                other,
-                state=min(move.state, other.state),
-                until=max(move.until, other.until),
-                cause=replace(other.cause, shift=shift, half=half),
-                ramps=other.ramps + move.ramps,
-            )
+            found[key] = _sum(other, move)
     return list(found.values())
+
+
+def _added_up(small: Iterable[Move]) -> list[Move]:
+    """The lasting moves of each scope as one drift, since each patch may cost only a little."""
+    found: dict[bytes, list[Move]] = {}
+    for move in small:
+        pieces = found.setdefault(move.cause.scope.rows.tobytes(), [])
+        if move.kind == "drift":
+            pieces.append(move)
+        elif move.kind == "step" and move.odd is None:
+            pieces.append(replace(move, kind="drift", state=move.state - 1, steps=(move.state,)))
+    return [reduce(_sum, pieces) for pieces in found.values() if pieces]
+
+
+def _sum(drift: Move, more: Move) -> Move:
+    one, other = drift.cause, more.cause
+    return replace(
+        drift,
+        state=min(drift.state, more.state),
+        until=max(drift.until, more.until),
+        cause=replace(one, shift=one.shift + other.shift, half=math.hypot(one.half, other.half)),
+        ramps=drift.ramps + more.ramps,
+        steps=drift.steps + more.steps,
+    )
 
 
 def _only_follows(result: Result, move: Move, single: list[tuple[Result, Move]]) -> bool:

@@ -1,6 +1,7 @@
 """Events in words, and the answer of a history."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from results.analysis.dataset import Dataset, System
 from results.analysis.formatting import (
@@ -20,7 +21,7 @@ from results.analysis.model import Answer, Verdict, turned
 _MOST_SENTENCES = 4
 _UNCHANGED = "Performance is unchanged"
 _PLAIN = ("model", "family", "cpu")  # Their values read well before "hosts".
-_SUBJECTS = CATEGORY_WORDS | {"other": "performance"}
+SUBJECTS = CATEGORY_WORDS | {"other": "performance"}
 
 
 def systems_text(systems: Sequence[System]) -> str:
@@ -79,8 +80,14 @@ def of_event(event: Event, *, name_loads: bool) -> str:
         text = f"{was} {change} from {state} until {event.ended}"
     elif event.undoes:
         text = f"recovered in {state}: {change}"
+    elif event.eased:
+        text = f"{was} {change} from {state}"
     else:
         text = f"{has} been {change} since {state}"
+    if event.eased:
+        since, left = event.eased
+        now = _change(replace(event.parts[0], performance_pct=left))
+        text += f", and {has} been {now} since {since}"
     rest = [
         f"{listed(_subjects(part), most=2)}{f' {under(part.load)}' * name_loads} {_change(part)}"
         for part in event.parts
@@ -95,9 +102,9 @@ def _subjects(part: Part) -> list[str]:
     if part.side:
         return [part.side]
     if len(part.results) > 2:
-        area = f" {_SUBJECTS[part.category]}" * (part.category != "other")
+        area = f" {SUBJECTS[part.category]}" * (part.category != "other")
         return [f"{len(part.results):,}{area} results, led by {part.results[0]},"]
-    return list(part.results) or [_SUBJECTS[part.category]]
+    return list(part.results) or [SUBJECTS[part.category]]
 
 
 def _change(part: Part) -> str:
@@ -123,9 +130,9 @@ def answer(
     states: Sequence[str],
     systems: Sequence[System],
     trust: str,
-    blurred: str,
+    doubts: Iterator[str],
 ) -> Answer:
-    """The largest open events. `blurred` is a category whose noise could hide one."""
+    """The largest open events. `doubts` say why another could have gone unseen."""
     still = [event for event in events if event.open]
     if still:
         sentences = [event.text for event in still[:_MOST_SENTENCES]]
@@ -137,12 +144,14 @@ def answer(
         return Answer(tuple(sentences), verdict, trust)
     who = systems[0].name if len(systems) == 1 else systems_text(systems)
     span = f"on {who} from {states[0]} to {states[-1]}"
-    if blurred and not events:
-        doubt = f"{_SUBJECTS[blurred]} varies too much from state to state to rule one out"
+    doubt = next(doubts, "")
+    if doubt and not events:
         return Answer((f"No change stands out {span}, but {doubt}.",), "inconclusive", trust)
     if not events:
         text = f"{_UNCHANGED} {span}: nothing stands out from noise."
         return Answer((text,), "unchanged", trust)
     closed = [event for event in events if not event.undoes][: _MOST_SENTENCES - 1]
     texts = ["Acknowledged: " * event.acknowledged + event.text for event in closed]
+    if doubt:
+        return Answer((f"No event is open {span}, but {doubt}.", *texts), "inconclusive", trust)
     return Answer((f"No event is open {span}.", *texts), "unchanged", trust)

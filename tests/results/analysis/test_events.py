@@ -390,3 +390,86 @@ def test_results_that_fall_by_very_different_sizes_are_not_given_one_figure():
         for build, value in enumerate(steady([100] * 4, seed), 12):
             study.add(f"b{build}", value, metric(key))
     assert history_of(study).answer().text.startswith("No event is open")
+
+
+def on_hosts(levels, hosts=10, study=None, first=0, **labels):
+    """None is a state without a result."""
+    study = study or Study()
+    for host in range(first, first + hosts):
+        values = noisy([level or 1 for level in levels], host, 0.002)
+        values = [value if level else [] for value, level in zip(values, levels, strict=True)]
+        machine(values, study=study, on=f"h{host}", **labels)
+    return study
+
+
+@pytest.mark.parametrize("hosts", [1, 10])
+@pytest.mark.parametrize("results", [1, 3])
+def test_steps_below_the_threshold_add_up(hosts, results):
+    study = Study()
+    for key in "xyz"[:results]:
+        on_hosts([100] * 6 + [97.6] * 12 + [95.2] * 6, hosts, study, what=metric(key))
+    (event,) = history_of(study).history().events
+    assert re.fullmatch(r"CPU on .* has drifted [45]\.\d % slower from b5 to b18\.", event.text)
+    assert history_of(study).gate().outcome == "regression"
+    assert accepting(study, event).gate().outcome == "pass"
+
+
+def test_small_steps_that_undo_each_other_are_no_event():
+    assert not history_of(on_hosts(([100] * 4 + [97.6] * 4) * 2)).history().events
+
+
+def test_a_loss_that_is_partly_made_up_for_says_what_is_left():
+    first = history_of(on_hosts([100] * 3 + [70] * 3 + [90] * 4)).answer().sentences[0]
+    assert re.fullmatch(
+        r"CPU on all 10 hosts was (29|30)\.\d % slower from b3, "
+        r"and has been (9|10)\.\d % slower since b6\.",
+        first,
+    )
+
+
+def test_a_loss_ends_when_it_has_drifted_back():
+    study = on_hosts([100] * 5 + [80] * 4 + [*np.geomspace(80, 100, 10)] + [100] * 4)
+    assert history_of(study).answer().text.startswith("No event is open")
+
+
+@pytest.mark.parametrize("since", [5, 9])
+@pytest.mark.parametrize(
+    "change", [{"generation": "10"}, {"target": "sdb"}, {"load": "Quiet"}, {"first": 10}]
+)
+def test_states_that_nothing_links_are_not_called_unchanged(change, since):
+    labels = {"generation": "9", "target": "sda"}
+    study = on_hosts([100] * since, **labels)
+    on_hosts([None] * since + [60] * (10 - since), study=study, **labels | change)
+    answer = history_of(study).answer()
+    assert answer.verdict == "inconclusive"
+    assert f"no result of CPU links b{since - 1} to b{since}" in answer.sentences[0]
+    if since < 9:
+        assert history_of(study, baseline=f"b{since}").answer().verdict == "unchanged"
+
+
+def test_hosts_that_take_turns_link_their_states():
+    study = on_hosts([100] * 10, what=metric("read", category="storage"))
+    on_hosts([100, None] * 5, 5, study)
+    on_hosts([None, 100] * 5, 5, study, first=5)
+    on_hosts([None] * 4 + [100] * 6, study=study, what=metric("copy", category="memory"))
+    assert "links" not in history_of(study).answer().text
+
+
+def test_a_closed_event_does_not_settle_what_noise_could_hide():
+    study = machine([100, 108, 93, 104, 97, 110, 92, 100])
+    machine(steady([100] * 5 + [70] * 3), metric("copy", category="memory"), study)
+    (event,) = history_of(study).history().events
+    assert accepting(study, event).answer().verdict == "inconclusive"
+
+
+@pytest.mark.parametrize("category", ["cpu", "memory"])
+@pytest.mark.parametrize(
+    ("values", "verdict"),
+    [([60], "unchanged"), ([60, 60.2], "unchanged"), ([60, 40], "inconclusive")],
+)
+def test_a_test_that_is_too_young_for_an_event_is_not_passed_over(category, values, verdict):
+    study, young = machine(steady([100] * 10)), metric("young", category=category)
+    answer = history_of(machine([[]] * (10 - len(values)) + values, young, study)).answer()
+    assert answer.verdict == verdict
+    assert "from b0 to b9" in answer.text
+    assert ("Young on A is 33.3 % worse" in answer.text) == (verdict != "unchanged")
