@@ -27,6 +27,7 @@ def lines(
         event
         for event in events
         if any((part.category, part.load) == (category.name, category.load) for part in event.parts)
+        or (event.lapse and category.name in event.categories)
     ]
     for label, attributes, everyone in groups:
         rows = everyone[~np.isnan(category.average.logs[everyone]).all(axis=1)]

@@ -39,6 +39,7 @@ def test_a_lapse_is_an_event_and_holds_nothing_once_acknowledged(what, before, a
     assert (event.kind, event.state, event.open) == (kind, "b8", True)
     assert analysis.answer().text == event.text
     assert event.text.startswith(text)
+    assert [line.events for line in analysis.history().trends()] == [(event,)]
     assert analysis.answer().verdict in ("worse", "inconclusive")
     assert analysis.gate().outcome != "pass"
     assert event.text in str(build_report(analysis, Brief(title="Fleet", dateline="Today")))
