@@ -143,7 +143,7 @@ class _Checker:
         for row in np.flatnonzero(alone).tolist():
             yield row_check(pairs, row, float(self.limits[row]))
         yield from self._sides()
-        yield from self._results(rest, summaries.failed[groups.of_pair] & groups.member)
+        yield from self._results(rest & ~self.new, summaries.failed[groups.of_pair] & groups.member)
         yield from self._runs(self.asked & ~self.by_value)
 
     def _of_metric(self, budget: Budget) -> Iterator[Check]:

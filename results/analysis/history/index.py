@@ -148,8 +148,8 @@ class History:
         return [
             each
             for each in self.courses
-            for seen in [each.average.search.seen.any(axis=0)]
-            if seen.sum() >= FEWEST_STATES or (seen[self._baseline] and seen[-1])
+            for seen in [np.flatnonzero(each.average.search.seen.any(axis=0)).tolist()]
+            if len(seen) >= FEWEST_STATES or seen == [self._baseline, len(self.states) - 1]
         ]
 
     @cached_property

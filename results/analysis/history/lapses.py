@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from results.analysis.cells import Cells
 from results.analysis.columns import ABSENT, Flags, Floats, Ints, greatest, group, sums
-from results.analysis.history.levels import KEY
+from results.analysis.history.levels import KEY, is_p99
 from results.analysis.labels import DETAIL
+from results.analysis.tails import tail_threshold
 
 LapseKind = Literal["zero", "bound", "failure"]
 _LASTING = 2  # States.
@@ -38,7 +39,8 @@ def lapses(cells: Cells, states: Ints, baseline: int) -> Iterator[Lapse]:
     odd = ~plain(cells) | (cells.failures > 0)
     if not odd.any() or len(states) < _LASTING:
         return
-    judged = (cells["direction"] != 0) & (cells["role"] != DETAIL) & ~cells.superseded
+    judged = (cells["role"] != DETAIL) | is_p99(cells)
+    judged &= (cells["direction"] != 0) & ~cells.superseded
     judged &= (cells.n + cells.failures > 0) & np.isin(cells["state"], states)
     if not (odd & judged).any():
         return
@@ -71,10 +73,14 @@ def _of_values(cells: Cells, grid: Ints, baseline: int) -> Iterator[Lapse]:
     # A bound proves only the side that the truth lies on.
     at_most = np.where(cells.bounded & (direction > 0), np.inf, level)
     at_least = np.where(cells.bounded & (direction < 0), -np.inf, level)
-    limit = at_least - np.abs(level) * cells.threshold / 100
+    tail = cells["role"] == DETAIL
+    threshold = np.where(tail, tail_threshold(cells.threshold), cells.threshold)
+    limit = at_least - np.abs(level) * threshold / 100
     best = _onwards(np.maximum, np.where(present, at_most[grid], -np.inf))
-    edge = cells.bounded | (mean == 0)
+    edge, is_plain = cells.bounded | ((mean == 0) & ~tail), plain(cells)
     stays = _onwards(np.logical_and, edge[grid] | ~present)
+    stalls = (~cells.positive & (direction > 0))[grid]  # If only in some of its runs.
+    stays |= is_plain[earlier] & _onwards(np.logical_and, stalls | ~present)
 
     # One lucky state at zero does not make a loss of the usual level.
     columns = np.arange(grid.shape[1])
@@ -96,7 +102,6 @@ def _of_values(cells: Cells, grid: Ints, baseline: int) -> Iterator[Lapse]:
     found = begins.any(axis=1) & (sure | (since.sum(axis=1) >= _LASTING))
 
     # Plain values have steps of their own, so the first of them stands for the lapse.
-    is_plain = plain(cells)
     resumed = grid[rows, (since & is_plain[grid]).argmax(axis=1)]
     now = level[np.where(is_plain[newest], resumed, newest)]
     shift = np.where(now < 0, -1, 1) * np.log(np.abs(now).clip(min=1e-300))
@@ -113,7 +118,7 @@ def _of_failures(cells: Cells, grid: Ints, judged: Ints) -> Iterator[Lapse]:
     since = tried & _onwards(np.logical_and, (share[grid] > 0) | ~tried)
     start, newest = since.argmax(axis=1), _newest(grid)
     before, always = _earlier(grid)[rows, start], share[newest] == 1
-    found = since.sum(axis=1) >= _LASTING
+    found = (since.sum(axis=1) >= _LASTING) & (cells["role"][newest] != DETAIL)
     found &= (before != ABSENT) | always | (share[newest] > share[grid[rows, start]])
     # A test has been retired once its tool runs without it.
     tool, sample = group(cells["system"], cells["load"], cells["tool"])

@@ -220,6 +220,11 @@ def _lanes(cells: Cells) -> Ints:
     return lanes
 
 
+def is_p99(cells: Cells) -> Flags:
+    p99 = [rank_of(each) == 99 and each.key[:6] != "total_" for each in cells.labels.metrics]
+    return np.array(p99, dtype=bool)[cells["metric"]]
+
+
 def _eligible(cells: Cells, among: Flags) -> tuple[Ints, Flags]:
     """Primary results, headlines and p99, and the headlines for which primary ones stand in."""
     usable = among & (cells.n > 0) & cells.positive & ~cells.bounded & ~cells.superseded
@@ -227,8 +232,7 @@ def _eligible(cells: Cells, among: Flags) -> tuple[Ints, Flags]:
     slots, sample = group(*(cells[name] for name in _SLOT))
     primary = usable & (cells["role"] == PRIMARY)
     served = (tally(slots[primary], len(sample)) > 0)[slots]
-    p99 = [rank_of(each) == 99 and each.key[:6] != "total_" for each in cells.labels.metrics]
-    beside = np.array(p99, dtype=bool)[cells["metric"]]
+    beside = is_p99(cells)
     headline = usable & (cells["role"] == HEADLINE)
     return np.flatnonzero(primary | headline | (usable & beside)), headline & served & ~beside
 

@@ -120,8 +120,11 @@ class Course:
         return _joined(move for move in found if move.cause.reaches(self.threshold_pct))
 
     def change_into(self, state: int) -> Floats:
-        """Each system's, from its level before. The newest state is taken as it was measured."""
-        size = self.jumps.size[:, state]
+        """Each system's, from its level before. The first and newest states are not clipped."""
+        size, earlier = self.jumps.size[:, state], self.search.seen[:, :state]
+        if (second := earlier.sum(axis=1) == 1).any():
+            clipped = np.nan_to_num(self.search.levels.logs[:, :state]) - self.logs[:, :state]
+            size = size - second * (clipped * earlier).sum(axis=1)
         if state == self.search.states - 1:
             size = size + np.nan_to_num(self.search.levels.logs[:, -1]) - self.logs[:, -1]
         return size * (self.jumps.weight[:, state] > 0)

@@ -69,6 +69,10 @@ class Monthly:
     def page_one(self, report: Report) -> Report:
         """Where the newest state has news that no event tells, the headline is that news."""
         is_of_events = self.evidence.answer.sentences[0] == self.history.answer().sentences[0]
+        # With no event open, a doubt is the news.
+        is_of_events &= self.evidence.answer.verdict != "inconclusive" or any(
+            each.open for each in self.history.events
+        )
         first = report.answer[0].rstrip(".")
         shown = self.charts[:_ABREAST]
         note = joined(

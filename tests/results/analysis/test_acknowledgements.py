@@ -140,3 +140,9 @@ def test_a_gate_passes_between_the_recovery_of_most_hosts_and_that_of_the_last()
     (then,) = history_of(study).history().until("b7").events
     analysis = accepting(study, then)
     assert {analysis.gate(candidate=f"b{n}").outcome for n in range(4, 16)} == {"pass"}
+
+
+@pytest.mark.parametrize("states", [4, 6, 12])
+def test_a_step_after_the_first_state_is_excused_whole(states):
+    study = machine(steady([100] + [70] * (states - 1)))
+    assert history_of(study, acknowledged=accepted_now(study)).gate().outcome == "pass"

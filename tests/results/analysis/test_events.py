@@ -8,6 +8,8 @@ import pytest
 
 from results.analysis.history.simulation import Planted
 from results.analysis.study import Analysis
+from results.reports.brief import Brief
+from results.reports.building import build_report
 from tests.results.analysis import fleets
 from tests.results.analysis.building import TIME, Study, metric, system, workload
 from tests.results.analysis.disks import FIO, io
@@ -443,6 +445,8 @@ def test_states_that_nothing_links_are_not_called_unchanged(change, since):
     answer = history_of(study).answer()
     assert answer.verdict == "inconclusive"
     assert f"no result of CPU links b{since - 1} to b{since}" in answer.sentences[0]
+    report = build_report(history_of(study), Brief(title="Fleet", dateline="Today"))
+    assert "none open" not in report.headline
     if since < 9:
         assert history_of(study, baseline=f"b{since}").answer().verdict == "unchanged"
 

@@ -9,6 +9,7 @@ from tests.results.analysis.building import metric
 from tests.results.analysis.histories import accepted_now, history_of, machine, steady
 
 OTHER, ERRORS = metric("other"), metric("errors", better="lower", unit="count")
+P99 = metric("latency_p99", better="lower", role="detail")
 SOME_FAIL, NONE_FAIL = [100.1, 99.9, "failed"], [100.1, 99.9, 100]
 LAPSES = [
     (OTHER, 100, 0, "zero", "Other on A has been worse since b8: 0"),
@@ -16,6 +17,8 @@ LAPSES = [
     (ERRORS, [0, 0, 0], [0, 2, 9], "zero", "Errors on A has been worse since b8: 3.667"),
     (OTHER, ">200", 120, "bound", "Other on A has been worse since b8: 120"),
     (ERRORS, 50, ">300", "bound", "Errors on A has been worse since b8: "),
+    (OTHER, NONE_FAIL, [100, 100, 0], "zero", "Other on A has been worse since b8: 66.67"),
+    (P99, 50, ">300", "bound", "Latency p99 on A has been worse since b8: "),
     (OTHER, 100, "failed", "failure", "Other on A has failed since b8."),
     (OTHER, NONE_FAIL, SOME_FAIL, "failure", "Other on A has failed in some runs since b8."),
 ]
@@ -143,6 +146,8 @@ def test_a_test_that_fails_across_a_fleet_is_one_event_with_its_headline():
         ([100] * 4 + [">200"] * 4, OTHER, None),
         ([100] * 4 + ["failed"] * 2 + [[]] * 2, OTHER, None),
         ([SOME_FAIL] * 8, OTHER, None),
+        ([100] * 4 + [">110"] * 4, P99, None),
+        ([100] * 4 + ["failed"] * 4, P99, None),
     ],
 )
 def test_where_a_lapse_begins(values, what, state):
