@@ -6,6 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
+from django.utils import timezone
 
 from benchsite.base.names import storable
 from benchsite.base.work.queue import Work
@@ -16,8 +17,8 @@ from results.models.studies import Study
 
 def stored_name(instance: models.Model, filename: str) -> str:
     """People's file names never reach the file system."""
-    name = uuid.uuid4().hex
-    return f"originals/{name[:2]}/{name}"
+    # A folder a day: each new one costs further flushes to the disk.
+    return f"originals/{timezone.now():%Y-%m-%d}/{uuid.uuid4().hex}"
 
 
 class StoredFile(models.Model):

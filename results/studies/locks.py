@@ -13,7 +13,7 @@ from django.utils import timezone
 from results.models import Study
 from results.studies import baseline
 
-_DELETED = "This study has been deleted."
+DELETED = "This study has been deleted."
 
 
 @contextmanager
@@ -68,4 +68,4 @@ def _revise(study: Study, **stamps: Any) -> None:
     stamps |= {"revision": uuid.uuid4(), "changed_at": timezone.now()}
     vars(study).update(stamps)
     if not Study.objects.filter(pk=study.pk).update(**stamps):
-        raise Http404(_DELETED)
+        raise Http404(DELETED)

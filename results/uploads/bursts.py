@@ -20,7 +20,7 @@ _QUEUED_IDS = _QUEUED.order_by("id").values_list("id", flat=True)
 
 
 def _waiting(study_id: int) -> list[int]:
-    return list(_QUEUED_IDS.filter(study=study_id)[: MOST_TOGETHER + 1])
+    return list(_QUEUED_IDS.filter(study=study_id)[:MOST_TOGETHER])
 
 
 def is_sociable(upload: Upload) -> bool:
@@ -31,14 +31,17 @@ def is_sociable(upload: Upload) -> bool:
     )
 
 
-def announce(uploads: Sequence[Upload]) -> None:
-    """Ring for a study's new uploads, inside `admitting`. One message does for the small ones."""
+def announce(uploads: Sequence[Upload], waiting: int) -> None:
+    """Ring for a study's new uploads, inside `admitting`. One message does for the small ones.
+
+    `waiting` is how many small ones were queued before them.
+    """
     small = list(filter(is_sociable, uploads))
     for upload in uploads:
         if upload not in small:
             UPLOADS.ring(upload)
     # The worker that comes for earlier files takes these along, if it has room.
-    if small and not len(small) < len(_waiting(small[0].study_id)) <= MOST_TOGETHER:
+    if small and not 0 < waiting <= MOST_TOGETHER - len(small):
         UPLOADS.ring(small[-1])
 
 

@@ -4,9 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from django.db import connection
 from django.db.models import Q
-from django.http import Http404
 
 from benchsite.base.names import key_of
 from results.labels.coincidence import is_same_file, same_name
@@ -15,21 +13,6 @@ from results.models import Upload
 from results.models.labels import DEFAULT_LOAD
 
 _LABELLED = Q(provisional=False) | Q(status=Upload.Status.PARSED)
-# One plain statement, because a small upload costs mostly its trips to the database.
-_COULD_BE_KNOWN = """
-    SELECT EXISTS (SELECT 1 FROM results_upload WHERE study_id = study.id AND sha256 = %s)
-        OR EXISTS (SELECT 1 FROM results_formername WHERE study_id = study.id)
-    FROM results_study AS study WHERE id = %s
-"""
-
-
-def could_be_known(upload: Upload) -> bool:
-    """Whether its study has its bytes, or has renamed what an earlier form of it may name."""
-    with connection.cursor() as cursor:
-        cursor.execute(_COULD_BE_KNOWN, [upload.sha256, upload.study_id])
-        for (found,) in cursor:
-            return bool(found)
-    raise Http404("This study has been deleted.")
 
 
 def twin_of(upload: Upload, ignored: Collection[int] = ()) -> Upload | None:

@@ -22,9 +22,9 @@ from results.labels.labelling import LABEL_MODELS, Labeller, LabelNames, Unknown
 from results.models import Study, Upload
 from results.studies.activity import record
 from results.studies.locks import admitting, changing
-from results.uploads import members
-from results.uploads.bursts import announce
-from results.uploads.copies import could_be_known, twin_of
+from results.uploads import bursts, members
+from results.uploads.copies import twin_of
+from results.uploads.inbox import inbox_for
 from results.uploads.labelling.corrections import correct, in_effect, names_on_runs
 from results.uploads.labelling.relabelling import relabel_each
 from results.uploads.labelling.resending import follow_earlier_form
@@ -53,8 +53,9 @@ def upload_create(
     upload = Upload(study=study, uploaded_by=actor, provisional=provisional)
     upload.facts = storable(dict(facts or {}))
     with storing(upload, content, filename), admitting(study):
-        kept = Intake(study).admit(upload, labels, answers or {})
-        announce([upload] if kept is upload else [])
+        intake = Intake(study)
+        kept = intake.admit(upload, labels, answers or {})
+        intake.announce()
     return kept, kept is upload
 
 
@@ -64,20 +65,29 @@ class Intake:
     def __init__(self, study: Study) -> None:
         self.study = study
         self._labeller = Labeller(study, creates=False)
+        self._admitted: list[Upload] = []
+        self._waiting_before = 0
 
     def admit(self, upload: Upload, labels: LabelNames, answers: Mapping[str, Any]) -> Upload:
         """Returns the upload, which is then to be announced, or an earlier one of the same."""
         upload.due_at = next_check()
         upload.apply(answers)
-        is_new = not could_be_known(upload)
+        inbox = inbox_for(upload)
+        if not self._admitted:
+            self._waiting_before = inbox.waiting
+        is_new = not inbox.could_know_it
         self._label(upload, labels if is_new else follow_earlier_form(upload, labels))
         if not is_new and (earlier := twin_of(upload)):
             self._repeat(earlier, upload, answers)
             return earlier
         upload.save()
+        self._admitted.append(upload)
         record(self.study, upload.uploaded_by, "uploaded", f"{upload} ({labels})")
         logger.info("upload=%s stored: %s bytes", upload.pk, upload.size)
         return upload
+
+    def announce(self) -> None:
+        bursts.announce(self._admitted, self._waiting_before)
 
     def _label(self, upload: Upload, names: LabelNames) -> None:
         try:

@@ -13,6 +13,7 @@ from results.uploads.queue import UPLOADS
 
 Status = Upload.Status
 _TURN_SECONDS = 2
+_LOOKS_PER_SECOND = 25
 
 
 def claim_one(upload_id: int) -> Upload | None:
@@ -41,10 +42,10 @@ def await_turn(upload: Upload) -> None:
     earlier = Upload.objects.filter(
         study=upload.study_id, status=Status.PARSING, pk__lt=upload.pk, size__lte=bursts.SMALL_BYTES
     )
-    for _ in range(_TURN_SECONDS * 100):
+    for _ in range(_TURN_SECONDS * _LOOKS_PER_SECOND):
         if not earlier.filter(due_at__gt=next_check() - timedelta(seconds=_TURN_SECONDS)).exists():
             return
-        time.sleep(0.01)
+        time.sleep(1 / _LOOKS_PER_SECOND)
 
 
 def _with_study(uploads: list[Upload]) -> list[Upload]:

@@ -17,7 +17,7 @@ from results.labels.labelling import LABEL_MODELS
 from results.models import Member, Upload
 from results.parsers.notices import Notice, Notices
 from results.studies.locks import admitting, changing
-from results.uploads.bursts import MOST_TOGETHER, announce
+from results.uploads.bursts import MOST_TOGETHER
 from results.uploads.documents import document_of
 from results.uploads.edits import Intake
 from results.uploads.evidence.attachments import attachment_create
@@ -106,7 +106,7 @@ class _Batch:
                     _note_stored(member, upload=intake.admit(upload, labels, answers))
                 except Refusal as refusal:
                     _leave_out(member, refusal)
-            announce([upload for upload in stored.values() if upload.pk])
+            intake.announce()
 
     def _store(self, content: File[Any], member: Member) -> None:
         upload = Upload(study=self.archive.study, uploaded_by=self.archive.uploaded_by)

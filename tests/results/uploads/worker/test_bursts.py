@@ -152,6 +152,28 @@ def test_the_messages_that_are_sent_are_enough_for_every_file(
     assert statuses(study) == ["parsed"] * 56
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"size": bursts.SMALL_BYTES + 1},
+        {"attempts": 1},
+        {"parsed_at": timezone.now()},
+        {"due_at": None},
+        {"status": "parsing"},
+    ],
+    ids=lambda change: next(iter(change)),
+)
+def test_a_file_does_not_count_on_the_message_of_one_that_travels_alone(
+    study, monkeypatch, django_capture_on_commit_callbacks, change
+):
+    messages = []
+    monkeypatch.setattr(doorbell, "_send", lambda task, pk, queue: messages.append(pk))
+    Upload.objects.filter(pk=queue(study, score(1)).pk).update(**change)
+    with django_capture_on_commit_callbacks(execute=True):
+        second = queue(study, score(2))
+    assert messages == [second.pk]
+
+
 def test_a_faster_worker_does_not_make_a_later_state_the_baseline(study, monkeypatch):
     slow = claims.claim_one(queue(study, score(1, "Build 9")).pk)
     later = queue(study, score(2, "Build 10"))
