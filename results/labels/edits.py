@@ -26,7 +26,6 @@ from results.models import (
     Host,
     Label,
     Load,
-    Measurement,
     State,
     Study,
     Upload,
@@ -239,8 +238,6 @@ def absorb(upload: Upload, into: Upload) -> None:
         Upload.objects.filter(pk=into.pk).update(archive=None)
     for key, reason in upload.runs.filter(excluded=True).values_list("key", "exclusion_reason"):
         into.runs.filter(key=key, excluded=False).update(excluded=True, exclusion_reason=reason)
-    # A cascade would leave their blocks, which would then pass to `into`.
-    Measurement.objects.filter(run__upload=upload).delete()
     upload.runs.all().delete()
     upload.system_facts.all().delete()
     FormerLabels.objects.filter(upload=upload).delete()

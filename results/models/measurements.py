@@ -14,6 +14,12 @@ from results.models.uploads import Upload
 PACKED = "<f8"
 
 
+class Runs(models.QuerySet["Run"]):
+    def delete(self) -> tuple[int, dict[str, int]]:
+        ValueBlock.objects.filter(upload__in=self.values("upload")).delete()
+        return super().delete()
+
+
 class Run(models.Model):
     """One repetition on a system under a condition."""
 
@@ -37,6 +43,8 @@ class Run(models.Model):
     duplicate_of = models.ForeignKey(
         "self", models.SET_NULL, null=True, blank=True, related_name="duplicates"
     )
+
+    objects = Runs.as_manager()
 
     class Meta:
         ordering = ["id"]
@@ -84,7 +92,7 @@ class ValueBlock(models.Model):
     """A copy of some of an upload's measurements, packed so that a study loads quickly.
 
     An upload has blocks for all of its values or for none. Whatever changes measurements past
-    `Measurements`, such as a migration or a run's cascade, must delete them as it does.
+    `Measurements` and `Runs`, such as a migration, must delete them as those do.
     """
 
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="+")

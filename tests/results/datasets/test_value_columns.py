@@ -72,6 +72,7 @@ CHANGES = {
     "value added": add_value,
     "value changed": lambda *_: Measurement.objects.filter(value=1.25).update(value=2),
     "value deleted": lambda *_: Measurement.objects.filter(value=1.25).delete(),
+    "run deleted": lambda study, _: study.runs.filter(pk=study.runs.first().pk).delete(),
     "run excluded": lambda s, who: run_exclude(run=s.runs.first(), actor=who, reason="Noisy"),
     "read again": lambda s, who: upload_relabel(
         upload=s.uploads.first(), actor=who, labels=LabelNames(host="A", state="Post", target="D")
