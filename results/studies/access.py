@@ -13,7 +13,12 @@ from results.models import Membership, Role, Study
 
 M = TypeVar("M", bound=Model)
 Visitor = AbstractBaseUser | AnonymousUser
-_MEMBERSHIPS = Membership.objects.order_by().select_related("study")
+# Plain SQL, because building this query would be a twentieth of a small request's work.
+_AS_MEMBER = """
+    SELECT study.*, membership.role FROM results_study AS study
+    JOIN results_membership AS membership ON membership.study_id = study.id
+    WHERE study.slug = %s AND membership.user_id = %s
+"""
 _ROLES = Membership.objects.order_by().values_list("role", flat=True)
 
 
@@ -81,9 +86,10 @@ def get_study(user: Visitor, slug: str, role: Role = Role.VIEWER) -> Study:
 def study_and_role(user: Visitor, slug: str, needed: Role) -> tuple[Study, Role | None]:
     if isinstance(user, User) and user.is_active and not user.is_superuser:
         # For a member, one query gives both.
-        for membership in _MEMBERSHIPS.filter(user=user.pk, study__slug=slug):
-            _check(membership.study, Role(membership.role), needed)
-            return membership.study, Role(membership.role)
+        for study in Study.objects.raw(_AS_MEMBER, [slug, user.pk]):
+            role = Role(vars(study).pop("role"))
+            _check(study, role, needed)
+            return study, role
     study = get_object_or_404(studies_for(user), slug=slug)
     held = role_in(study, user)
     _check(study, held, needed)
