@@ -179,6 +179,7 @@ class Dataset:
     runs: Mapping[int, Run]
     values: Values
     threshold_pct: float
+    all_systems: tuple[System, ...] = ()  # Every host and guest, with runs here or not.
     compare_across: frozenset[str] = frozenset()  # Settings in which two sides may differ.
     system_facts: Mapping[tuple[System, str], Mapping[str, str]] = field(default_factory=dict)
     # Such as model or site, by lower-case name. A guest has its host's too.

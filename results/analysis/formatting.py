@@ -77,12 +77,7 @@ def scale_for(values: Iterable[float | None], unit: str) -> Scale:
     prefixes = _PREFIXED.get(unit, ((1.0, unit),))
     factor, shown = next((each for each in prefixes if smallest >= each[0]), prefixes[-1])
     most = min(max(3 - math.floor(math.log10(smallest) - math.log10(factor)), 0), 9)
-    scaled = [size / factor for size in sizes]
-    decimals = next(
-        places
-        for places in range(most + 1)
-        if all(round(size, places) == round(size, most) for size in scaled)
-    )
+    decimals = max(len(f"{size / factor:.{most}f}".partition(".")[2].rstrip("0")) for size in sizes)
     return Scale(factor, shown, decimals)
 
 

@@ -27,7 +27,7 @@ from results.labels.systems import Systems, systems_of
 from results.models import Study, SystemFacts
 from results.parsers import registry
 from results.parsers.parameters import all_words
-from results.studies.baseline import baseline_of
+from results.studies.baseline import HAS_RESULTS, baseline_among
 
 Place = tuple[int, ...]  # The ids of a host and its guest, of a host alone, or none for all.
 
@@ -53,8 +53,8 @@ def load_dataset(study: Study, system: str | None = None) -> data.Dataset:
     """The whole study, or the runs of the system with this key."""
     with snapshot():
         systems = systems_of(study)
-        states = list(study.states.all())
-        baseline = baseline_of(study).state
+        states = list(study.states.annotate(has_results=HAS_RESULTS))
+        baseline = baseline_among(study, [state for state in states if state.has_results]).state
         only = _place_of(system, systems) if system else ()
         loads = dict(study.loads.values_list("id", "name"))
         runs = _runs(study, systems, {state.pk: state.name for state in states}, loads, only)
@@ -74,6 +74,7 @@ def load_dataset(study: Study, system: str | None = None) -> data.Dataset:
             runs=runs,
             values=values_of(list(runs), whole=None if only else study),
             threshold_pct=study.threshold_pct,
+            all_systems=tuple(systems.values()),
             compare_across=named | frozenset(study.compare_across),
             system_facts=_system_facts(study, systems, only),
             state_notes={state.name: state.note for state in states if state.note},

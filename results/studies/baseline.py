@@ -12,6 +12,9 @@ from django.db.models import Exists, Min, OuterRef, Prefetch, QuerySet
 from results.models import Run, State, Study, Upload
 from results.studies.state_names import likeness, sounds_like_after, sounds_like_baseline
 
+# Of a state. An excluded run is a result too, or excluding runs could move the baseline.
+HAS_RESULTS = Exists(Run.objects.filter(condition__state=OuterRef("pk")))
+
 
 class Baseline(NamedTuple):
     state: State | None
@@ -20,8 +23,7 @@ class Baseline(NamedTuple):
 
 
 def measured_states() -> QuerySet[State]:
-    """An excluded run is a result too, or excluding runs could move the baseline."""
-    return State.objects.filter(Exists(Run.objects.filter(condition__state=OuterRef("pk"))))
+    return State.objects.filter(HAS_RESULTS)
 
 
 def _measured(study_id: int) -> list[State]:
@@ -36,6 +38,10 @@ def for_baselines(studies: QuerySet[Study]) -> QuerySet[Study]:
 
 def baseline_of(study: Study) -> Baseline:
     measured = study.measured if hasattr(study, "measured") else _measured(study.pk)
+    return baseline_among(study, measured)
+
+
+def baseline_among(study: Study, measured: Sequence[State]) -> Baseline:
     for state in measured:
         if state.pk == study.chosen_baseline_id:
             return Baseline(state, study.baseline_certain or _is_evident(state, measured))

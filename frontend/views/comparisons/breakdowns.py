@@ -38,7 +38,7 @@ def states(request: HttpRequest, study: Study) -> HttpResponse:
         figure=trend_lines(trends),
         lines_left_out=max(len(trends) - MOST_LINES, 0),
         steepest=[t for t in trends[:MOST_LINES] if t.steepest_state and len(table.states) > 2],
-        **filter_form(request, where, options_of(study, analysis.dataset)),
+        **filter_form(request, where, options_of(analysis.dataset)),
     )
 
 
@@ -51,7 +51,7 @@ def devices(request: HttpRequest, study: Study) -> HttpResponse:
         pairs = (pair for row in table.rows for cell in row.cells for pair in cell if pair)
         return csv_response(f"{study.slug}-devices", *pairs_table(pairs))
     sides = analysis.comparison(baseline, candidate, order="display")
-    options = options_of(study, analysis.dataset)
+    options = options_of(analysis.dataset)
     named = {"baseline": sides.baseline, "candidate": sides.candidate}
     return render_analysis(
         request,

@@ -79,7 +79,7 @@ def _comparison(
     comparison, folded = _shown(request, analysis)
     page = page_of(request, comparison.rows, ROWS_PER_PAGE)
     rows = list(page)
-    options = options_of(study, analysis.dataset)
+    options = options_of(analysis.dataset)
     sides = _sides(comparison, options[axis])
     summaries = analysis.impacts(
         baseline, candidate, replace(where, verdict=None), axis=axis, by=("category",)

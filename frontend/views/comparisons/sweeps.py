@@ -35,7 +35,7 @@ def sweeps(request: HttpRequest, study: Study) -> HttpResponse:
     where = replace(where, state=None, search=None)
     ranked = changes.ranked(where, along)
     sides = dict(zip(("baseline", "candidate"), changes.pairs.side_names, strict=True))
-    options = options_of(study, analysis.dataset)
+    options = options_of(analysis.dataset)
     form = filter_form(request, where, options, "category", "kind", sides=sides)
     if len(axes := found.found_axes) > 1 or along:
         choices = [(axis.name, capitalised(axis.label)) for axis in axes]

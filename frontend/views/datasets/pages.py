@@ -17,7 +17,6 @@ from results.analysis.model import Axis, Filter, Finding, Row
 from results.analysis.study import Analysis
 from results.comparisons.findings import open_findings
 from results.datasets.questions import Question, question_for, twins_by_machine
-from results.labels.systems import systems_of
 from results.models import Study, Upload
 from results.uploads.status import counts_of
 
@@ -52,11 +51,11 @@ def render_analysis(
     )
 
 
-def options_of(study: Study, dataset: Dataset) -> dict[str, list[tuple[str, str]]]:
+def options_of(dataset: Dataset) -> dict[str, list[tuple[str, str]]]:
     metrics = dataset.metrics.values()
     categories = {metric.category for metric in metrics}
     return {
-        "system": [(system.key, system.name) for system in _systems(study, dataset)],
+        "system": [(system.key, system.name) for system in _systems(dataset)],
         "attribute": attribute_options(dataset),
         "state": [(name, name) for name in dataset.states],
         "load": [(name, name) for name in dataset.loads],
@@ -67,10 +66,10 @@ def options_of(study: Study, dataset: Dataset) -> dict[str, list[tuple[str, str]
     }
 
 
-def _systems(study: Study, dataset: Dataset) -> list[System]:
+def _systems(dataset: Dataset) -> list[System]:
     """Totals and twins come first, and twins stand in for their machines."""
     paired = twins_by_machine(dataset)
-    stored = (each for each in systems_of(study).values() if each not in paired)
+    stored = (each for each in dataset.all_systems if each not in paired)
     return [*dataset.totals, *dataset.twins, *stored]
 
 
