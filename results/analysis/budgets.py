@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from results.analysis.formatting import CATEGORY_WORDS, listed, value_text
-from results.analysis.model import AnalysisError
+from results.analysis.model import AnalysisError, Filter
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +39,10 @@ class Budget:
     @property
     def scope(self) -> str:
         return self.metric or self.category or "the study"
+
+    @property
+    def covers(self) -> Filter:
+        return Filter(category=self.category, metric=self.metric)
 
     @property
     def is_absolute(self) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from results.analysis.budgets import Budget
@@ -18,6 +18,7 @@ from results.analysis.statistics import SLACK
 from results.analysis.summaries import Rollups
 
 Outcome = Literal["regression", "inconclusive", "pass"]
+Doubt = Literal["rounding", "trimmed"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -30,16 +31,20 @@ class Check:
     loss_pct: float | None = None  # Above zero is a loss.
     loss_interval_pct: Interval | None = None
     evidence: Evidence | None = None
+    # What the answer words an objection from.
+    about: Row | Summary | None = field(default=None, compare=False, repr=False)
+    budget: Budget | None = None  # One on a value, or one that matches nothing.
+    doubt: Doubt | None = None  # Why it is inconclusive, if not for noise or a missing result.
 
 
-def unsettled(name: str, message: str) -> Check:
+def unsettled(name: str, message: str, budget: Budget | None = None) -> Check:
     """What keeps the study as a whole from passing."""
-    return Check(system="", name=name, outcome="inconclusive", message=message)
+    return Check(system="", name=name, outcome="inconclusive", message=message, budget=budget)
 
 
 def _outcome(
     loss: float, interval: Interval | None, limit: float, *, wary: float, touching: bool, luck: bool
-) -> tuple[Outcome, list[str]]:
+) -> tuple[Outcome, Doubt | None]:
     """`wary` is the largest loss with the trimmed runs counted.
 
     An interval that is mostly the day's `luck` cannot be narrowed, so it holds up no pass.
@@ -48,9 +53,10 @@ def _outcome(
     if luck:
         most, wary = loss, wary - (most - loss)
     if most <= limit + SLACK:
-        return ("inconclusive", [TRIMMED_NOTE]) if wary > limit + SLACK else ("pass", [])
-    over = loss > limit + SLACK and least > 0 and not touching
-    return "regression" if over else "inconclusive", []
+        return ("inconclusive", "trimmed") if wary > limit + SLACK else ("pass", None)
+    if loss > limit + SLACK and least > 0:
+        return ("inconclusive", "rounding") if touching else ("regression", None)
+    return "inconclusive", None
 
 
 def _message(figure: str, interval: Interval | None, budget: str, notes: Sequence[str]) -> str:
@@ -70,8 +76,10 @@ def summary_check(rollups: Rollups, index: int, limit: float, side: str = "") ->
     interval = summary.interval_pct and (-summary.interval_pct[1], -summary.interval_pct[0])
     wary, touching = -float(rollups.wary_performance[index]), bool(rollups.touching[index])
     luck = bool(rollups.mostly_luck[index] and not rollups.by_hosts[index])
-    outcome, notes = _outcome(loss, interval, limit, wary=wary, touching=touching, luck=luck)
-    parts = [summary.tool_name, summary.category_text, summary.kind, summary.target, summary.load]
+    outcome, doubt = _outcome(loss, interval, limit, wary=wary, touching=touching, luck=luck)
+    notes = [TRIMMED_NOTE] * (doubt == "trimmed")
+    area = summary.category and summary.category_text
+    parts = [summary.tool_name, area, summary.kind, summary.target, summary.load]
     figure = f"{opening(summary.measure or 'performance')} {percent_text(summary.change_pct)}"
     budget = _budget_text(limit, as_time=bool(summary.measure))
     return Check(
@@ -83,6 +91,8 @@ def summary_check(rollups: Rollups, index: int, limit: float, side: str = "") ->
         loss_pct=summary.performance_pct and loss,
         loss_interval_pct=interval,
         evidence=summary.evidence,
+        about=summary,
+        doubt=doubt,
     )
 
 
@@ -101,6 +111,7 @@ def group_check(loss: GroupLoss, limit: float) -> Check:
         loss_pct=loss.loss_pct,
         loss_interval_pct=(-high, -low),
         evidence="repeated",
+        about=summary,
     )
 
 
@@ -119,7 +130,7 @@ def with_suspect(check: Check, suspect: Summary) -> Check:
         return check
     figure = f"{suspect.system and suspect.system.name} is at {percent_text(suspect.change_pct)}"
     message = f"{check.message} Yet {figure}, and the hosts differ too much to call that luck."
-    return replace(check, outcome="inconclusive", message=message)
+    return replace(check, outcome="inconclusive", message=message, about=suspect)
 
 
 def _name(row: Row, *more: str) -> str:
@@ -139,7 +150,8 @@ def row_check(
     interval = None if math.isnan(low) else (low, high)
     wary, touching = turn * float(pairs.wary_change[index]), bool(pairs.touching[index])
     luck = bool(pairs.mostly_luck[index])
-    outcome, notes = _outcome(loss, interval, limit, wary=wary, touching=touching, luck=luck)
+    outcome, doubt = _outcome(loss, interval, limit, wary=wary, touching=touching, luck=luck)
+    notes = [TRIMMED_NOTE] * (doubt == "trimmed")
     if (bound := pairs.bound[index]) != EXACT:
         # A bound proves only the side that the truth lies on.
         proven = "regression" if bound == (AT_LEAST if turn > 0 else AT_MOST) else "pass"
@@ -160,6 +172,8 @@ def row_check(
         loss_pct=None if row.change_pct is None else loss,
         loss_interval_pct=interval if row.interval_pct else None,
         evidence=row.evidence,
+        about=row,
+        doubt=doubt,
     )
 
 
@@ -177,6 +191,7 @@ def runs_check(losses: Losses, index: int, limit: float, outcome: Outcome) -> Ch
         limit_pct=limit,
         loss_pct=fault.loss,
         evidence=row.evidence,
+        about=row,
     )
 
 
@@ -189,6 +204,7 @@ def failures_check(pairs: Pairs, index: int) -> Check:
         outcome="inconclusive",
         message=f"{failed} of {failed + pairs.cells.n[cell]} runs failed, a larger share than "
         "before. Exclude them if the change is not the cause.",
+        about=row,
     )
 
 
@@ -216,4 +232,6 @@ def value_check(pairs: Pairs, index: int, budget: Budget) -> Check:
         outcome=outcome,
         message=joined(f"{found}; the budget is {budget.values_text(unit)}.", note),
         evidence=("repeated" if cell.n > 1 else "single_run") if cell and cell.n else None,
+        about=row,
+        budget=budget,
     )

@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from datetime import datetime
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from results.analysis.budgets import Budget
 
 NONE = 0  # The id of "no target" and "no workload".
 OK, LOWER_BOUND, NOT_TESTED, FAILED, DOUBTED = range(5)
@@ -180,6 +183,7 @@ class Dataset:
     values: Values
     threshold_pct: float
     all_systems: tuple[System, ...] = ()  # Every host and guest, with runs here or not.
+    budgets: "tuple[Budget, ...]" = ()  # The gate's own, which the answer is held to.
     compare_across: frozenset[str] = frozenset()  # Settings in which two sides may differ.
     system_facts: Mapping[tuple[System, str], Mapping[str, str]] = field(default_factory=dict)
     # Such as model or site, by lower-case name. A guest has its host's too.

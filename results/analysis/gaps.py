@@ -20,6 +20,13 @@ _FEW_ABSENT = 0.2  # In any month some of a fleet is away. Up to this share, the
 
 def why_nothing(cells: Cells, baseline: str | None) -> tuple[str, ...]:
     tested = [cells.labels.states[state] for state in np.unique(cells["state"][cells.n > 0])]
+    failed = np.setdiff1d(cells["state"][cells.failures > 0], cells["state"][cells.n > 0])
+    if len(tested) < 2 and len(failed):
+        states = listed([quoted(cells.labels.states[state]) for state in failed])
+        return (
+            f"Every run in {states} failed, so there is nothing to compare.",
+            "Find out why, and upload runs that succeed.",
+        )
     if not tested:
         return (
             "There are no results yet.",
@@ -66,6 +73,7 @@ def with_absent(answer: Answer, losses: Losses, asked: Flags) -> Answer:
     elif not (gap := joined(*lacking_tests(losses, asked))):
         return answer
     had, has = (asked & _has_result(pairs.cells, it) for it in (pairs.baseline, pairs.candidate))
+    had |= asked & _has_failed(pairs.cells, pairs.candidate)
     unsure = answer.verdict != "worse" and (had & ~has).sum() > _FEW_ABSENT * had.sum()
     verdict = "inconclusive" if unsure else answer.verdict
     return replace(answer.with_clause(gap), verdict=verdict, gap_text=gap)
@@ -84,16 +92,32 @@ def _systems(losses: Losses, asked: Flags) -> list[Ints]:
 def lacking_tests(losses: Losses, asked: Flags) -> list[str]:
     """Tests of the baseline that the other side has not run, or that failed there."""
     pairs, cells = losses.pairs, losses.pairs.cells
-    asked = asked & ~lacking_members(pairs)
-    tried = _has_result(cells, pairs.baseline)
-    tried |= (pairs.baseline == ABSENT) & _has_failed(cells, pairs.candidate)
-    before = asked & losses.groups.eligible & tried
-    lacking = before & ~_has_result(cells, pairs.candidate)
-    absent, total = distinct(losses.tests[lacking]), distinct(losses.tests[before])
+    tried = _tried(losses, asked)
+    lacking = tried & ~_has_result(cells, pairs.candidate)
+    absent, total = distinct(losses.tests[lacking]), distinct(losses.tests[tried])
     if absent and _has_failed(cells, pairs.candidate[lacking]).all():
-        side = quoted(pairs.side_names[1] or "")
-        return [f"{absent:,} of {counted(total, 'test')} failed in {side}"]
+        always = _has_failed(cells, pairs.baseline[lacking]).all()
+        side = "on both sides" if always else f"in {quoted(pairs.side_names[1] or '')}"
+        return [f"{absent:,} of {counted(total, 'test')} failed {side}"]
     return [_lack(absent, total, "test", pairs.side_names[1])] if absent else []
+
+
+def _tried(losses: Losses, asked: Flags) -> Flags:
+    """The main results that the baseline has, or that failed on either side."""
+    pairs, cells = losses.pairs, losses.pairs.cells
+    tried = _has_result(cells, pairs.baseline)
+    tried |= _has_failed(cells, pairs.baseline) | _has_failed(cells, pairs.candidate)
+    found: Flags = tried & asked & ~lacking_members(pairs) & losses.groups.eligible
+    return found
+
+
+def _failed_before(losses: Losses, asked: Flags) -> list[str]:
+    """Tests that failed in the baseline alone."""
+    pairs, tried = losses.pairs, _tried(losses, asked)
+    failed = tried & _has_failed(pairs.cells, pairs.baseline)
+    count = distinct(losses.tests[failed & _has_result(pairs.cells, pairs.candidate)])
+    total, side = counted(distinct(losses.tests[tried]), "test"), quoted(pairs.side_names[0] or "")
+    return [f"{count:,} of {total} failed in {side}"] * bool(count)
 
 
 def uncompared_tests(losses: Losses, asked: Flags, *, only_failed: bool) -> list[str]:
@@ -104,7 +128,7 @@ def uncompared_tests(losses: Losses, asked: Flags, *, only_failed: bool) -> list
     if (asked & pairs.compared).any():
         before, after = _systems(losses, asked)
         asked = asked & ~np.isin(pairs["system"], np.setxor1d(before, after))
-    found = lacking_tests(losses, asked)
+    found = lacking_tests(losses, asked) + _failed_before(losses, asked)
     both = asked & losses.groups.eligible & pairs.complete
     if unlike := distinct(losses.tests[both & ~pairs.compared & ~pairs.other_base]):
         found.append(

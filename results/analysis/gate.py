@@ -40,6 +40,7 @@ class Terms:
     where: Filter
     pending: int  # Uploads whose values may still be missing.
     admits_new: bool = False  # A result that has no earlier one does not hold up a pass.
+    brief: bool = False  # Of the results that lack a side, the first stands for all.
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,20 +89,21 @@ class _Checker:
     def __init__(self, history: History, losses: Losses, terms: Terms) -> None:
         self.history, self.losses, self.pairs = history, losses, losses.pairs
         self.budgets = budgets = list(dict.fromkeys(terms.budgets))
+        self.brief = terms.brief
         self.new = terms.admits_new & (self.pairs.baseline == ABSENT)
         groups, self.asked = losses.groups, self.pairs.matching(terms.where)
         self.chosen = groups.matching(terms.where)
         self.group_limits = np.full(groups.count, self.pairs.cells.threshold)
         for budget in sorted(budgets, key=lambda each: bool(each.category)):
             if not budget.metric:
-                self.group_limits[groups.matching(_scope(budget))] = budget.limit_pct
+                self.group_limits[groups.matching(budget.covers)] = budget.limit_pct
         # A metric with a budget of its own leaves its summary, or its loss could not be allowed.
         self.named = np.zeros(self.pairs.count, dtype=bool)
         self.limits = self.group_limits[groups.of_pair]
         allowed = np.full(self.pairs.count, np.nan)
         for budget in budgets:
             if budget.metric:
-                rows = self.pairs.matching(_scope(budget))
+                rows = self.pairs.matching(budget.covers)
                 self.named |= rows
                 if budget.limit_pct is not None:
                     allowed[rows] = budget.limit_pct
@@ -134,6 +136,8 @@ class _Checker:
         main = lacking & (pairs["role"] == PRIMARY)
         if main.any():
             alone &= ~lacking | main | ~np.isin(losses.tests, losses.tests[main])
+        if self.brief:
+            alone[np.flatnonzero(alone & lacking)[1:]] = False
         for row in np.flatnonzero(alone).tolist():
             yield row_check(pairs, row, float(self.limits[row]))
         yield from self._sides()
@@ -142,7 +146,7 @@ class _Checker:
 
     def _of_metric(self, budget: Budget) -> Iterator[Check]:
         pairs = self.pairs
-        rows = self.asked & pairs.matching(_scope(budget))
+        rows = self.asked & pairs.matching(budget.covers)
         directed = rows & (pairs["direction"] != 0)
         if budget.is_absolute:
             yield from (value_check(pairs, row, budget) for row in np.flatnonzero(rows).tolist())
@@ -160,12 +164,12 @@ class _Checker:
             for row in np.flatnonzero(alone).tolist():
                 yield row_check(pairs, row, budget.limit_pct)
         if not (rows if budget.limit_pct is None else directed).any():
-            yield unsettled(budget.scope, _NO_MATCH)
+            yield unsettled(budget.scope, _NO_MATCH, budget)
 
     def _unused(self, budget: Budget) -> Iterator[Check]:
-        rows = self.asked & self.pairs.matching(_scope(budget))
+        rows = self.asked & self.pairs.matching(budget.covers)
         if budget.category and not (rows & (self.losses.watched | self.losses.left_out)).any():
-            yield unsettled(budget.scope, _NO_MATCH)
+            yield unsettled(budget.scope, _NO_MATCH, budget)
 
     def _sides(self) -> Iterator[Check]:
         losses = self.losses
@@ -215,7 +219,3 @@ class _Checker:
         message = f"{counted(len(rows) - _MOST_LISTED, f'more {noun}')} over budget, not listed."
         more = Check(system="", name=f"further {noun}s", outcome=judged[-1][1], message=message)
         return judged[:-1], [more]
-
-
-def _scope(budget: Budget) -> Filter:
-    return Filter(category=budget.category, metric=budget.metric)

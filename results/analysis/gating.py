@@ -1,8 +1,10 @@
 """Which two sides a gate judges: two states, or the newest and the level before it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from results.analysis import doubts, unjudged
+from results.analysis.budgets import Budget
 from results.analysis.checks import acknowledged_check, unsettled
 from results.analysis.claims import opening
 from results.analysis.combining import remarks
@@ -10,6 +12,8 @@ from results.analysis.gate import Gate, Terms
 from results.analysis.gate import checks as all_checks
 from results.analysis.history import levelling
 from results.analysis.matching import Sides
+from results.analysis.model import EVERYTHING, Filter
+from results.analysis.pairs import Pairs
 from results.analysis.workings import Workings
 
 
@@ -65,6 +69,18 @@ def _previous_and(work: Workings, candidate: str | None) -> tuple[str | None, st
 def _levelled_gate(levelled: levelling.Levelled, terms: Terms) -> Gate:
     found = _gate(Workings(levelled.dataset, levelled.pasts), Sides("state", 0, 1), terms)
     return replace(found, checks=(*found.checks, *map(acknowledged_check, levelled.excused)))
+
+
+def own_gate(work: Workings, sides: Sides, where: Filter) -> Gate:
+    return _gate(work, sides, own_terms(work.pairs(sides), work.dataset.budgets, where))
+
+
+def own_terms(pairs: Pairs, budgets: Sequence[Budget], where: Filter) -> Terms:
+    """What the answer is held to. A filter sets aside the budgets on what it leaves out."""
+    if where != EVERYTHING:
+        asked = pairs.matching(where)
+        budgets = tuple(each for each in budgets if (asked & pairs.matching(each.covers)).any())
+    return Terms(budgets, where, pending=0, brief=True)
 
 
 def _gate(work: Workings, sides: Sides, terms: Terms) -> Gate:

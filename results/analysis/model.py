@@ -253,6 +253,7 @@ class Answer:
     verdict: Verdict  # The worst that the sentences report; unpaired when nothing was compared.
     trust_text: str  # What the answer rests on. Blank when nothing was compared.
     gap_text: str = ""  # The systems or tests that lack a side, as the first sentence has them.
+    objection_text: str = ""  # Why the gate does not pass, if the first sentence had to add that.
 
     @property
     def text(self) -> str:

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from results.analysis.checks import Check, group_check, summary_check, with_suspect, with_worst
-from results.analysis.columns import Floats, Ints, least
+from results.analysis.columns import Flags, Floats, Ints, least
 from results.analysis.fleets import Fleet
 from results.analysis.rows import build_row
-from results.analysis.statistics import SLACK
+from results.analysis.statistics import SLACK, WORSE
 from results.analysis.summaries import FINEST, Rollups
 
 
@@ -51,7 +51,21 @@ class SummaryChecks:
 
     def of_the_rest(self, limits: Floats) -> Iterator[Check]:
         rest = self.filled & ~self.in_fleet
-        return self._of_systems(Rollups(self.groups, rest, FINEST), np.flatnonzero(rest), limits)
+        yield from self._of_systems(
+            Rollups(self.groups, rest, FINEST), np.flatnonzero(rest), limits
+        )
+        yield from self._together(rest, limits)
+
+    def _together(self, chosen: Flags, limits: Floats) -> Iterator[Check]:
+        """Losses that are each too noisy may be clear in their average, which the answer gives."""
+        groups = self.groups
+        rollups = Rollups(groups, chosen, ())
+        for index in np.flatnonzero((rollups.verdict == WORSE) & (rollups.size > 1)).tolist():
+            own = rollups.of_group == index
+            coarse = groups.pairs.coarse & groups.member & own[groups.of_pair]
+            check = summary_check(rollups, index, float(limits[own].max()), "average")
+            if check.outcome == "regression" and not (self.failed[own].any() or coarse.any()):
+                yield check
 
     def _of_systems(self, rollups: Rollups, chosen: Ints, limits: Floats) -> Iterator[Check]:
         groups, worst = self.groups, self._worst_rows()

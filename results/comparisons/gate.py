@@ -8,6 +8,7 @@ from results.analysis.gate import Gate
 from results.analysis.model import AnalysisError
 from results.datasets.questions import analysis_for, question_for
 from results.models import Study, Upload
+from results.studies.budgets import budgets_of
 
 AGAINST = ("baseline", "previous")
 
@@ -22,12 +23,7 @@ def gate_of(study: Study, query: Mapping[str, Any]) -> Gate:
     if query.get("budget") is not None:
         budgets = [Budget(query["budget"])]
     else:
-        budgets = [
-            Budget(
-                row.limit_pct, row.category or None, row.metric or None, row.at_least, row.at_most
-            )
-            for row in study.budgets.all()
-        ]
+        budgets = list(budgets_of(study))
     if query.get("against") == "previous":
         if baseline is not None:
             raise AnalysisError("Give either a baseline or against=previous, not both.")

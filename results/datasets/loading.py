@@ -28,6 +28,7 @@ from results.models import Study, SystemFacts
 from results.parsers import registry
 from results.parsers.parameters import all_words
 from results.studies.baseline import HAS_RESULTS, baseline_among
+from results.studies.budgets import budgets_of
 
 Place = tuple[int, ...]  # The ids of a host and its guest, of a host alone, or none for all.
 
@@ -75,6 +76,7 @@ def load_dataset(study: Study, system: str | None = None) -> data.Dataset:
             values=values_of(list(runs), whole=None if only else study),
             threshold_pct=study.threshold_pct,
             all_systems=tuple(systems.values()),
+            budgets=budgets_of(study),
             compare_across=named | frozenset(study.compare_across),
             system_facts=_system_facts(study, systems, only),
             state_notes={state.name: state.note for state in states if state.note},

@@ -1,14 +1,21 @@
 """Setting the losses that a study's gate allows."""
 
-from django.db import transaction
-
 from benchsite.accounts.models import User
 from results.analysis import budgets
 from results.models import Budget, Study
 from results.studies.activity import record
+from results.studies.locks import changing
 
 
-@transaction.atomic
+def budgets_of(study: Study) -> tuple[budgets.Budget, ...]:
+    return tuple(
+        budgets.Budget(
+            it.limit_pct, it.category or None, it.metric or None, it.at_least, it.at_most
+        )
+        for it in study.budgets.all()
+    )
+
+
 def budget_set(
     *,
     study: Study,
@@ -23,12 +30,15 @@ def budget_set(
     # Refuses what the gate could not use.
     usable = budgets.Budget(limit_pct, category or None, metric or None, at_least, at_most)
     limits = {"limit_pct": limit_pct, "at_least": at_least, "at_most": at_most}
-    budget, _ = study.budgets.update_or_create(category=category, metric=metric, defaults=limits)
-    record(study, actor, "set", f"a budget of {usable.text()}: {budget}")
+    with changing(study):
+        budget, _ = study.budgets.update_or_create(
+            category=category, metric=metric, defaults=limits
+        )
+        record(study, actor, "set", f"a budget of {usable.text()}: {budget}")
     return budget
 
 
-@transaction.atomic
 def budget_delete(*, budget: Budget, actor: User) -> None:
-    record(budget.study, actor, "removed", f"a budget: {budget}")
-    budget.delete()
+    with changing(budget.study):
+        record(budget.study, actor, "removed", f"a budget: {budget}")
+        budget.delete()

@@ -4,15 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from results.analysis import capacity, doubts, gaps, mismatches, rows, unjudged
+from results.analysis import capacity, doubts, gaps, gating, mismatches, rows, unjudged
 from results.analysis.answer.lead import in_words
+from results.analysis.answer.objections import objection
 from results.analysis.answer.story import SideResult
 from results.analysis.capacity import CapacityInputs
+from results.analysis.claims import joined, opening, quoted
 from results.analysis.columns import ABSENT, greatest, group, least, sums
 from results.analysis.combining import remarks
+from results.analysis.formatting import under
 from results.analysis.history.index import History
 from results.analysis.history.levels import KEY
-from results.analysis.history.sentences import beside_a_change
+from results.analysis.history.sentences import beside_a_change, beside_a_doubt
 from results.analysis.losses import Losses
 from results.analysis.model import EVERYTHING, Answer, Axis, Filter
 from results.analysis.statistics import WORSE
@@ -48,6 +51,7 @@ def answer(
             work.impacts(sides, where, HEAT_CELLS),
             work.sweep_changes(sides) if axis == "state" and work.sweeps().count else None,
             work.fleet(sides, where),
+            gating.own_gate(work, sides, where) if axis == "state" else None,
         )
         for sides in chosen
     ]
@@ -86,7 +90,8 @@ def answer_of_history(work: Workings, history: History, where: Filter = EVERYTHI
             tried = (pairs.candidate != ABSENT) & (cells.n + cells.failures > 0)[pairs.candidate]
             found = gaps.with_absent(found, whole, pairs.matching(where) & tried)
     if since is None:
-        return remarks.qualified(found, work.dataset, [losses.pairs], where, of_events=True)
+        found = remarks.qualified(found, work.dataset, [losses.pairs], where, of_events=True)
+        return _held_to_gate(found, work, losses, where)
     latest = answer(work, since, newest, where)
     lead, rest = (found, latest) if found.verdict == "worse" else (latest, found)
     closing = rest.sentences[0]
@@ -95,6 +100,26 @@ def answer_of_history(work: Workings, history: History, where: Filter = EVERYTHI
         closing if lead.verdict == "unchanged" else beside_a_change(closing),
     )
     return replace(lead, sentences=sentences, trust_text=found.trust_text)
+
+
+def _held_to_gate(found: Answer, work: Workings, losses: Losses, where: Filter) -> Answer:
+    """The gate asks less of the newest state than an event does, so it may see a loss first."""
+    data, (first, *rest) = work.dataset, found.sentences
+
+    def place(state: str, load: str, system: str) -> str:
+        on = f"on {system}" * bool(system and len(data.systems) > 1)
+        return joined(on, under(load) * (len(data.loads) > 1), f"in {quoted(state)}")
+
+    if found.verdict in ("unchanged", "better"):
+        terms = gating.own_terms(losses.pairs, data.budgets, where)
+        gate = gating.gate_against_previous(work, losses.pairs.side_names[1], terms)
+        against = objection([(gate, losses)], place)
+        if against and against.text and (against.is_regression or not found.gap_text):
+            sentences = (f"{opening(against.text)}.", beside_a_change(first), *rest[:2])
+            return replace(found, sentences=sentences, verdict="inconclusive")
+    if found.gap_text or found.verdict != "unchanged":
+        return replace(found, sentences=(beside_a_doubt(first), *rest))
+    return found
 
 
 def _starts_of_unfollowed(history: History) -> list[str]:

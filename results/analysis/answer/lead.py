@@ -6,10 +6,20 @@ from typing import NamedTuple
 
 from results.analysis import gaps, hosts_needed, statistics
 from results.analysis.answer.details import details, trust
+from results.analysis.answer.objections import objection
 from results.analysis.answer.story import KIND_WORDS, SideResult, Story, area, system_of
 from results.analysis.capacity import CapacityRow
 from results.analysis.cells import Cells
-from results.analysis.claims import MOST_CLAIMS, Claim, clause, joined, opening, quoted, worst
+from results.analysis.claims import (
+    MOST_CLAIMS,
+    Claim,
+    clause,
+    joined,
+    opening,
+    quoted,
+    spoken,
+    worst,
+)
 from results.analysis.combining import remarks
 from results.analysis.formatting import counted, listed, size_text
 from results.analysis.impacts import Impact
@@ -65,6 +75,9 @@ class _Writer(Story):
     ) -> None:
         super().__init__(cells, baseline, sides)
         self.all_sides = sides
+        self.objection = objection([(it.gate, it.losses) for it in sides if it.gate], self.place)
+        # Nothing is called unchanged beside a loss, or while the gate does not pass.
+        self.wary = self.any_loss or self.objection is not None
         asked = {(each.system, each.load, each.category) for each in self.detailed}
         self.capacity = [
             row
@@ -98,12 +111,30 @@ class _Writer(Story):
             later += details(self, groups.claims)
         gap = self._gap()
         nothing = f"there is nothing to compare for {_names(self.waiting)}" * bool(self.waiting)
-        lead = "; ".join(filter(None, [f"{self._opening()}, {first.text}", gap, nothing]))
+        but = self._unsaid_objection(first, has_gap=bool(gap or nothing))
+        allowed = "this is within the budget" * self._is_allowed(verdicts)
+        clauses = [f"{self._opening()}, {first.text}", allowed, but and f"but {but}", gap, nothing]
+        lead = "; ".join(filter(None, clauses))
         sentences = [f"{opening(each)}." for each in (lead, *later) if each][:_MOST_SENTENCES]
         if gap or (self.any_loss and not verdicts):
             verdicts.append("inconclusive")
+        if self.objection:
+            verdicts.append("worse" if self.objection.is_regression else "inconclusive")
         order = ("worse", "changed", "inconclusive", "better", "unchanged")
-        return Answer(tuple(sentences), min(verdicts, key=order.index), trust(self), gap)
+        return Answer(tuple(sentences), min(verdicts, key=order.index), trust(self), gap, but)
+
+    def _unsaid_objection(self, first: _Part, *, has_gap: bool) -> str:
+        """The gate's, unless the first sentence is already as grave."""
+        if not self.objection:
+            return ""
+        said = {claim.verdict for claim in spoken(first.claims)}
+        unsure = has_gap or "inconclusive" in said
+        is_said = "worse" in said or (unsure and not self.objection.is_regression)
+        return "" if is_said else self.objection.text
+
+    def _is_allowed(self, verdicts: Sequence[Verdict]) -> bool:
+        """Whether there is a loss, and the gate passes all the same."""
+        return "worse" in verdicts and self.by_state and not self.objection
 
     def _opening(self) -> str:
         sides = f"from {quoted(self.baseline)} to {quoted(self.sides[0].name)}"
@@ -141,7 +172,7 @@ class _Writer(Story):
             said = _worst_per_state(claims)
             hedge = joined("at its worst", "load" * self.name_loads) * (len(said) < len(claims))
         noun = "states" if self.name_states else "loads" if self.name_loads else "results"
-        return joined(hedge, clause(said, noun, near_loss=self.any_loss))
+        return joined(hedge, clause(said, noun, near_loss=self.wary))
 
     def _unmeasured(self, claims: Iterable[Claim]) -> str:
         covered = {claim.state for claim in claims}
@@ -165,7 +196,7 @@ class _Writer(Story):
         claims = _worst_per_state(list(rows))
         all_losses_said = len(self.sides) == 1 and claims[0].is_loss
         hedge = "at worst" * (len(rows) > len(claims) and not all_losses_said)
-        text = joined(hedge, clause(claims, "states", near_loss=self.any_loss))
+        text = joined(hedge, clause(claims, "states", near_loss=self.wary))
         hosts = hosts_needed.clause(claims, rows)
         if hosts and len(claims) == 1:
             text, hosts = f"{text}, {hosts}", ""
@@ -280,7 +311,8 @@ class _Writer(Story):
             if (count := sum(side.comparison.counts[verdict] for side in self.sides))
         }
         verdicts += counts
-        tallies = [f"{count:,} {verdict}" for verdict, count in counts.items()]
+        words = {"unchanged": "level"} if self.wary else {}
+        tallies = [f"{count:,} {words.get(each, each)}" for each, count in counts.items()]
         states = f" with {_names([side.name for side in self.sides])}" * (len(self.sides) > 1)
         pairs = counted(sum(counts.values()), "pair")
         text = f"the comparison of {pairs}{states} gives {listed(tallies, most=len(VERDICTS))}"

@@ -12,6 +12,7 @@ from results.analysis.columns import Flags
 from results.analysis.counting import TestCounts
 from results.analysis.fleets import Fleet
 from results.analysis.formatting import CATEGORY_WORDS, under
+from results.analysis.gate import Gate
 from results.analysis.impacts import Impact
 from results.analysis.losses import Losses
 from results.analysis.model import Comparison, Row, Summary
@@ -33,6 +34,7 @@ class SideResult:
     detailed: Sequence[Impact]  # By system and category as well.
     sweeps: SweepChanges | None  # Between states only.
     fleet: Fleet
+    gate: Gate | None  # Between states only.
 
     @property
     def pairs(self) -> Pairs:

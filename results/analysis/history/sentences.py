@@ -118,6 +118,11 @@ def beside_a_change(sentence: str) -> str:
     return sentence.replace(_UNCHANGED, "No other change shows", 1)
 
 
+def beside_a_doubt(sentence: str) -> str:
+    """The first of a history's answer, where some results are lacking or in doubt."""
+    return sentence.replace(_UNCHANGED, "No change shows", 1)
+
+
 def answer(
     events: Sequence[Event],
     states: Sequence[str],

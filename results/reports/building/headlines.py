@@ -53,13 +53,15 @@ def headline(evidence: Evidence) -> str:
     costly = [row for row in costly_first(evidence) if row.basis != "cpu_utilization"]
     if costly and costly[0].verdict == "worse" and (text := _hosts_headline(costly)):
         return text
+    answer = evidence.answer
+    if answer.objection_text:
+        return short_text(opening(answer.objection_text), _LONGEST_HEADLINE)
     averages = sorted(evidence.averages, key=lambda each: each.lead.badness)
     losses = [each for each in averages if each.lead.is_loss]
     if not losses:
-        gap, verdict = evidence.answer.gap_text, evidence.answer.verdict
-        if gap and verdict != "worse":
-            return short_text(gap, _LONGEST_HEADLINE)
-        return _HEADLINES.get(verdict, "There is nothing to compare yet")
+        if answer.gap_text and answer.verdict != "worse":
+            return short_text(answer.gap_text, _LONGEST_HEADLINE)
+        return _HEADLINES.get(answer.verdict, "There is nothing to compare yet")
     worst = next((each for each in losses if each.aspect != "utilization"), losses[0])
     if _is_plain_loss(worst):
         return _speed_headline(evidence, [each for each in averages if each.aspect == "speed"])

@@ -203,3 +203,19 @@ def test_an_unpaired_row_carries_the_label_of_the_side_that_has_it(api, study, a
         "First": "One",
         "Second": "Two",
     }
+
+
+def test_a_new_budget_reaches_every_first_sentence(api, pages, study):
+    add(study, PAIR.replace(",80,", ",98,"))
+    base = f"/api/v1/studies/{study.slug}/"
+
+    def texts():
+        report = b"".join(api.get(f"{base}report.md")).decode()
+        return html(pages, study), api.get(f"{base}summary/").json()["answer"], report
+
+    assert all("speed is unchanged" in text for text in texts())
+    budget = api.post(f"{base}budgets/", {"limit_pct": 1}).json()
+    assert api.get(f"{base}gate/").json()["outcome"] == "regression"
+    assert all("but a loss of 2.0" in text and "is unchanged" not in text for text in texts())
+    api.delete(f"/api/v1/budgets/{budget['id']}/")
+    assert all("speed is unchanged" in text for text in texts())

@@ -18,7 +18,7 @@ def answer(study):
     [
         (Study(), "There are no results yet."),
         (Study().add("Pre", 1), "Only “Pre” has results"),
-        (Study().pair(1, "failed"), "Only “Pre” has results"),
+        (Study().pair(1, "failed"), "Every run in “Post” failed"),
         (Study().add("Pre", 1).add("Post", 1, on="B"), "No result in another state matches"),
         (
             Study().add("Pre", 1, generation="9").add("Post", 2, generation="10+"),
