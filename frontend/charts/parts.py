@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from html import escape
 from typing import Any
 
+from results.reports.pens import LINES, group_pen
 from results.reports.text import short_name, short_names
 
 Figure = dict[str, Any]
-COLOURS = 6
+COLOURS = len(LINES)
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star")
 
 
@@ -20,8 +21,7 @@ def symbol(group: int) -> str:
 
 
 def dash(group: int) -> str:
-    """Dotted once the colours repeat."""
-    return "dot" if group // COLOURS % 2 else "solid"
+    return group_pen(group)[1]
 
 
 def plain(text: str, width: int = 200) -> str:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from frontend.charts.parts import Figure, fitted, plain, symbol
+from frontend.charts.parts import Figure, colour, fitted, plain, symbol
 from results.analysis.formatting import capitalised
 from results.analysis.sweeps.curves import Curve, curve_names, scale_of, titled
+from results.reports.pens import state_pen
 
 
 def along_the_axis(curves: Sequence[Curve]) -> Figure | None:
@@ -71,10 +72,11 @@ def _figure(
             "mode": "lines+markers",
             "name": names[place],
             "marker": {"size": 7, "symbol": symbol(place)},
-            "line": {"color": f"var(--series-{place or 6})", "dash": "solid" if place else "dash"},
+            "line": {"color": colour(ink), "dash": dash},
             "hoverinfo": "name+text",
             "hoverlabel": {"namelength": -1},
         }
         for place, trace in enumerate(traces)
+        for ink, dash in [state_pen(place)]
     ]
     return {"data": data, "layout": {"showlegend": True, "xaxis": across, "yaxis": up}}

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from results.reports.pens import Dash
 from results.reports.text import joined
 
 Interval = tuple[float, float]
@@ -106,11 +107,13 @@ class Chart:
 class Curve:
     name: str
     points: tuple[Entry, ...]  # One for each place. Without a number where it has none.
+    colour: str
+    dash: Dash = "solid"
 
 
 @dataclass(frozen=True, slots=True)
 class LineChart:
-    """Lines over places that are evenly spaced. The first is dashed, as a baseline."""
+    """Lines over places that are evenly spaced."""
 
     title: str
     note: str

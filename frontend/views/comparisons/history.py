@@ -19,9 +19,9 @@ from results.analysis.history.model import Event, TrendLine
 from results.comparisons.acknowledging import event_acknowledge, event_reopen
 from results.labels.acknowledgements import acknowledged
 from results.models import Study
+from results.reports.pens import lowest_groups
 
 MOST_EVENTS = 8
-MOST_LINES = 12
 _MANY_STATES = 30  # From here on, a chart takes the page's width.
 
 
@@ -32,7 +32,7 @@ def history_context(
     shown = events if request.GET.get("events") == "all" else events[:MOST_EVENTS]
     numbers = {event.id: number for number, event in enumerate(events, 1)}
     lines = history.trends(group_by)
-    groups = _most_moved(lines)
+    groups = lowest_groups(lines)
     by_chart = groupby(lines, lambda line: (line.category, line.load))
     charts = [(*key, [it for it in own if it.label in groups]) for key, own in by_chart]
     scale = shared_scale([line for line in lines if line.label in groups])
@@ -64,15 +64,6 @@ def history_context(
         "wide_charts": is_wide,
         "lines_left_off": len({line.label for line in lines}) - len(groups),
     }
-
-
-def _most_moved(lines: tuple[TrendLine, ...]) -> list[str]:
-    """The groups to draw, in their own order."""
-    lowest: dict[str, float] = {}
-    for line in lines:
-        lowest[line.label] = min(lowest.get(line.label, 0), line.newest_pct)
-    kept = sorted(lowest, key=lowest.__getitem__)[:MOST_LINES]
-    return [label for label in lowest if label in kept]
 
 
 def sides_of(history: History, event: Event) -> tuple[str, str]:

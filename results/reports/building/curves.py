@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from results.analysis.formatting import scale_for
 from results.reports.model import Curve, Entry, LineChart
 
-MOST_CURVES = 6  # As many as there are colours.
+MOST_CURVES = 6
 _STEPS = 5
 
 

@@ -40,6 +40,7 @@ from results.reports.model import (
     Section,
     Table,
 )
+from results.reports.pens import LINES, OVERALL, group_pen, lowest_groups
 from results.reports.text import joined, short_name, short_text
 
 _ABREAST = 3
@@ -64,6 +65,8 @@ class Monthly:
         self.lines = list(history.trends(None))
         if evidence.group_by:
             self.lines += history.trends(evidence.group_by)
+        # As on the Overview, which draws the groups without the line of all systems.
+        self.pens = lowest_groups(history.trends(evidence.group_by))
         self.charts = self._charts()
 
     def page_one(self, report: Report) -> Report:
@@ -191,11 +194,9 @@ class Monthly:
 
     def _charts(self) -> list[LineChart]:
         """Those with open events first. They share their groups and their scale."""
-        lowest: dict[str, float] = {}
-        for line in self.lines:
-            lowest[line.label] = min(lowest.get(line.label, 0), line.newest_pct)
-        whole, *groups = lowest
-        labels = [whole, *worst_few(groups, MOST_CURVES - 1, lambda label: (0, lowest[label]))]
+        whole, *groups = distinct(line.label for line in self.lines)
+        of_groups = [line for line in self.lines if line.label != whole]
+        labels = [whole, *lowest_groups(of_groups, MOST_CURVES - 1)]
         note = joined(
             f"The {len(labels) - 1} worst of {len(groups)} groups." * (len(groups) >= len(labels)),
             f"The newest {_MOST_STATES} states." * (len(self.history.states) > _MOST_STATES),
@@ -234,7 +235,11 @@ class Monthly:
     def _curve(self, label: str, line: TrendLine | None) -> Curve:
         values = line.performance_pct if line else [None] * len(self.history.states)
         points = (Entry(NOTHING if pct is None else percent_text(pct), pct) for pct in values)
-        return Curve(short_name(label, 28), tuple(points)[-_MOST_STATES:])
+        name, shown = short_name(label, 28), tuple(points)[-_MOST_STATES:]
+        if label not in self.pens:
+            return Curve(name, shown, OVERALL, "dash")
+        colour, dash = group_pen(self.pens.index(label))
+        return Curve(name, shown, LINES[colour], dash)
 
 
 def _subject(line: TrendLine) -> tuple[str, str]:

@@ -8,6 +8,7 @@ from results.analysis.sweeps.changes import SweepChange, worst_first
 from results.reports.building.curves import line_chart
 from results.reports.building.evidence import Evidence, hedged, left_off
 from results.reports.model import BLANK, Column, Curve, Entry, Line, LineChart, Section, Table
+from results.reports.pens import LINES, state_pen
 from results.reports.text import joined, short_name, short_text
 
 _CHARTS, _CHARTS_IN_WORKBOOK = 3, 20
@@ -67,12 +68,15 @@ def _chart(evidence: Evidence, change: SweepChange) -> LineChart:
         }
         return tuple(known.get(x, BLANK) for x in xs)
 
-    names = map(short_name, swept.curve_names(curves))
+    drawn = []
+    for place, (name, curve) in enumerate(zip(swept.curve_names(curves), curves, strict=True)):
+        colour, dash = state_pen(place)
+        drawn.append(Curve(short_name(name), points(curve), LINES[colour], dash))
     return line_chart(
         _name(evidence, change),
         change.text,
         x_title=capitalised(axis.label),
         y_title=short_name(swept.titled(curves)),
         places=list(map(axis.tick, xs)),
-        curves=list(map(Curve, names, map(points, curves))),
+        curves=drawn,
     )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from django.template import Context, Engine
 
-from results.reports.forms.palette import COLOURS, LEGEND, LINES
+from results.reports.forms.palette import COLOURS, LEGEND
 from results.reports.model import Report
 
 _ENGINE = Engine(dirs=[str(Path(__file__).parent / "templates")])
@@ -17,7 +17,6 @@ def render(report: Report) -> bytes:
         "logo": b64encode(report.logo).decode(),
         "colours": COLOURS,
         "legend": LEGEND,
-        "lines": LINES,
     }
     page = _ENGINE.get_template("report.html").render(Context(values, use_l10n=False))
     return page.encode()

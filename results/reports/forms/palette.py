@@ -16,7 +16,6 @@ COLOURS = {
     "neutral_fill": "A6AFBC",
 }
 SERIES = ("1B3A66", "14886B", "A94F9B", "967A0B")
-LINES = ("8A94A3", "1B3A66", "14886B", "A94F9B", "967A0B", "3585CF")  # The baseline's is grey.
 OFFICE_FONT = "Arial"  # Or a font of the same widths, on every system.
 LEGEND = {"worse": "worse", "better": "better", "unchanged": "neither, or not settled (?)"}
 

@@ -12,7 +12,7 @@ from typing import Any, Literal, TypeVar
 from benchsite.base.child import ChildFailed, run_in_child
 from benchsite.base.errors import Refusal
 from results.reports import typesetting
-from results.reports.forms.palette import COLOURS, LEGEND, LINES
+from results.reports.forms.palette import COLOURS, LEGEND
 from results.reports.model import Entry, LineChart, Report
 
 T = TypeVar("T")
@@ -41,7 +41,7 @@ def can_draw(text: str) -> bool:
 
 def _compile(report: Report, output: Literal["pdf", "png"]) -> bytes:
     data = json.dumps(_plain(report), ensure_ascii=False)
-    style = {"colours": COLOURS, "legend": LEGEND, "lines": LINES, "warning": FONT_WARNING}
+    style = {"colours": COLOURS, "legend": LEGEND, "warning": FONT_WARNING}
     content, lacks_font = _apart(
         typesetting.typeset, TEMPLATES / "report.typ", data, style, output, SYSTEM_FONTS
     )

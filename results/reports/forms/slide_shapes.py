@@ -23,10 +23,11 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from pptx.util import Pt
 
-from results.reports.forms.palette import COLOURS, LINES, fill_colour, text_colour
+from results.reports.forms.palette import COLOURS, fill_colour, text_colour
 from results.reports.model import Chart, LineChart, Table
 from results.reports.text import joined, printable, short_name, width
 
+_DASHES = {"solid": MSO_LINE.SOLID, "dash": MSO_LINE.DASH, "dot": MSO_LINE.ROUND_DOT}
 _LETTER, _LEADING = 0.54, 1.2  # Of the font's size. PowerPoint fits text only once it is edited.
 _WRAPS_FROM = 30
 _PLAIN_TABLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
@@ -231,12 +232,12 @@ def lines(slide: Any, box: Box, data: LineChart) -> None:
     drawn.has_title, drawn.has_legend, drawn.font.size = False, True, Pt(13)
     drawn.legend.position, drawn.legend.include_in_layout = XL_LEGEND_POSITION.TOP, False
     drawn._chartSpace.xpath("c:chart/c:dispBlanksAs")[0].set("val", "span")
-    for place, series in enumerate(drawn.plots[0].series):
+    for curve, series in zip(data.curves, drawn.plots[0].series, strict=True):
         line, marker = series.format.line, series.marker
-        line.width, line.dash_style = Pt(2.5), MSO_LINE.SOLID if place else MSO_LINE.DASH
+        line.width, line.dash_style = Pt(2.5), _DASHES[curve.dash]
         series.smooth, marker.style, marker.size = False, XL_MARKER_STYLE.CIRCLE, 7
         for fill in (line.fill, marker.format.fill, marker.format.line.fill):
-            paint(fill, LINES[place])
+            paint(fill, curve.colour)
     across, up = drawn.category_axis, drawn.value_axis
     across.tick_label_position = XL_TICK_LABEL_POSITION.LOW
     paint(up.major_gridlines.format.line.fill, COLOURS["line"])

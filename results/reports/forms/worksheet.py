@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from results.reports.forms.palette import COLOURS, LINES, SERIES, fill_colour, text_colour
+from results.reports.forms.palette import COLOURS, SERIES, fill_colour, text_colour
 from results.reports.model import Block, Chart, Column, Entry, Item, LineChart, Listing, Table
 from results.reports.text import one_line, printable, short_name, width
 
@@ -137,9 +137,9 @@ class Sheet:
 
     def lines(self, data: LineChart, top: int) -> None:
         chart = self.book.workbook.add_chart({"type": "line"})
-        for place in range(len(data.curves)):
-            colour = {"color": f"#{LINES[place]}"}
-            line = colour | {"width": 2, "dash_type": "solid" if place else "dash"}
+        for place, curve in enumerate(data.curves):
+            colour = {"color": f"#{curve.colour}"}
+            line = colour | {"width": 2, "dash_type": curve.dash.replace("dot", "round_dot")}
             marker = {"type": "circle", "fill": colour, "border": colour}
             chart.add_series(self._series(top, len(data.places), place, line=line, marker=marker))
         chart.set_x_axis({"name": data.x_title, "label_position": "low"})

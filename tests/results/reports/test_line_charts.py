@@ -16,7 +16,10 @@ from tests.results.reports.awkward import BRIEF
 def chart_of(*numbers):
     points = tuple(BLANK if number is None else Entry(str(number), number) for number in numbers)
     places = [f"P{n}" for n, _ in enumerate(numbers)]
-    curves = [Curve("=<b>Pre", points), Curve("Post", points[::-1])]
+    curves = [
+        Curve("=<b>Pre", points, "111111", "dash"),
+        Curve("Post", points[::-1], "222222", "dot"),
+    ]
     return line_chart("Curve", "", x_title="Depth", y_title="IOPS", places=places, curves=curves)
 
 

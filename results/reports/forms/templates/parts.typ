@@ -104,9 +104,9 @@
   block(above: 0.6em, aside(data.note + if whiskers { " A thin line is the 95 % interval." }))
 }))
 
-#let pen(data, at) = (paint: rgb(style.lines.at(at)), thickness: 1.3pt, dash: if at == 0 and data.curves.len() > 1 { "dashed" }, join: "round")
+#let pen(curve) = (paint: rgb(curve.colour), thickness: 1.3pt, dash: (solid: none, dash: "dashed", dot: "dotted").at(curve.dash), join: "round")
 #let small = text.with(0.84em, c.muted)
-#let line-key(data) = small(data.curves.enumerate().map(((at, each)) => box(box(baseline: -0.3em, line(length: 1.8em, stroke: pen(data, at))) + h(0.35em) + each.name)).join(h(1.1em)))
+#let line-key(data) = small(data.curves.map(each => box(box(baseline: -0.3em, line(length: 1.8em, stroke: pen(each))) + h(0.35em) + each.name)).join(h(1.1em)))
 
 #let plot(data, height) = pad(left: (widest(data.ticks.map(tick => tick.text)) + 0.6) * 1em, block(width: 100%, height: height, {
   for (tick, y) in data.levels {
@@ -119,10 +119,10 @@
     place(center, dx: x * 1% - 50%, dy: -0.95em, text(0.84em, weight: "bold", name))
   }
   let dot = if data.places.len() * data.abreast > 24 { 1.1pt } else { 2pt }
-  for (at, (_, points)) in data.drawn.enumerate() {
+  for (curve, points) in data.drawn {
     let spots = points.map(((_, x, y)) => (x * 1%, y * 1%))
-    for (from, to) in spots.windows(2) { place(line(start: from, end: to, stroke: pen(data, at))) }
-    for (x, y) in spots { place(dx: x - dot, dy: y - dot, circle(radius: dot, fill: pen(data, at).paint)) }
+    for (from, to) in spots.windows(2) { place(line(start: from, end: to, stroke: pen(curve))) }
+    for (x, y) in spots { place(dx: x - dot, dy: y - dot, circle(radius: dot, fill: pen(curve).paint)) }
   }
 }))
 
