@@ -52,6 +52,10 @@ class Claim:
         return self.verdict == "worse" or self.suspected
 
     @property
+    def is_plural(self) -> bool:
+        return self.plural or bool(_PLURAL.search(self.subject))
+
+    @property
     def badness(self) -> tuple[int, bool, float]:
         """Sorts the worst first."""
         unmeasured = -100.0 if self.is_loss else 0.0
@@ -81,7 +85,7 @@ class Claim:
 
     def words(self, near_loss: bool = False) -> tuple[str, str]:
         """The verb and the figure. Near a loss, nothing is said to be unchanged."""
-        s, be = ("", "are") if self.plural or _PLURAL.search(self.subject) else ("s", "is")
+        s, be = ("", "are") if self.is_plural else ("s", "is")
         if self.uneven and self.verdict != "worse":
             return f"average{s}", self.text
         if self.verdict in ("unchanged", "inconclusive") and not self.suspected:

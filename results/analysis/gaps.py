@@ -7,7 +7,7 @@ import numpy as np
 
 from results.analysis.cells import Cells
 from results.analysis.claims import joined, quoted
-from results.analysis.columns import ABSENT, Flags, Ints
+from results.analysis.columns import ABSENT, Flags, Ints, group, numbered
 from results.analysis.counting import distinct
 from results.analysis.formatting import counted, listed
 from results.analysis.losses import Losses
@@ -128,7 +128,9 @@ def uncompared_tests(losses: Losses, asked: Flags, *, only_failed: bool) -> list
     if (asked & pairs.compared).any():
         before, after = _systems(losses, asked)
         asked = asked & ~np.isin(pairs["system"], np.setxor1d(before, after))
-    found = lacking_tests(losses, asked) + _failed_before(losses, asked)
+    unlike_units, units = other_units(losses, asked)
+    asked = asked & ~unlike_units
+    found = lacking_tests(losses, asked) + _failed_before(losses, asked) + units
     both = asked & losses.groups.eligible & pairs.complete
     if unlike := distinct(losses.tests[both & ~pairs.compared & ~pairs.other_base]):
         found.append(
@@ -137,6 +139,36 @@ def uncompared_tests(losses: Losses, asked: Flags, *, only_failed: bool) -> list
             f"{'its' if unlike == 1 else 'their'} tool in {quoted(pairs.side_names[1] or '')}"
         )
     return found
+
+
+def other_units(losses: Losses, asked: Flags) -> tuple[Flags, list[str]]:
+    """The results that lack a side only because their units do not convert, and the first."""
+    pairs, metrics = losses.pairs, losses.pairs.cells.labels.metrics
+    found = np.zeros(pairs.count, dtype=bool)
+    left, right = (
+        np.flatnonzero(asked & losses.groups.eligible & (side == ABSENT))
+        for side in (pairs.candidate, pairs.baseline)
+    )
+    if not (len(left) and len(right)):
+        return found, []
+    rows, key = np.concatenate([left, right]), numbered((each.tool, each.key) for each in metrics)
+    place = (pairs[name][rows] for name in ("system", "load", "target", "workload"))
+    test, sample = group(*place, key[pairs["metric"][rows]])
+    partner = np.full(len(sample), ABSENT)
+    partner[test[len(left) :]] = right
+    right = partner[test[: len(left)]]
+    unlike = (right != ABSENT) & (pairs["metric"][left] != pairs["metric"][right])
+    if not unlike.any():
+        return found, []
+    found[left[unlike]] = True
+    before, after = (metrics[pairs["metric"][side[unlike][0]]] for side in (left, right))
+    units = (
+        f"{f'in {metric.unit}' if metric.unit else 'without a unit'} in {quoted(state or '')}"
+        for metric, state in zip((before, after), pairs.side_names, strict=True)
+    )
+    others = distinct(losses.tests[found]) - 1
+    more = f" (and {others:,} more like it)" * bool(others)
+    return found, [f"{before.label} is {' and '.join(units)}{more}"]
 
 
 def _has_failed(cells: Cells, side: Ints) -> Flags:

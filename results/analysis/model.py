@@ -254,6 +254,7 @@ class Answer:
     trust_text: str  # What the answer rests on. Blank when nothing was compared.
     gap_text: str = ""  # The systems or tests that lack a side, as the first sentence has them.
     objection_text: str = ""  # Why the gate does not pass, if the first sentence had to add that.
+    loss_text: str = ""  # The loss that the first sentence leads with, be it sure or not.
 
     @property
     def text(self) -> str:

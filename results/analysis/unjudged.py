@@ -45,7 +45,9 @@ def without_direction(sides: Sequence[Losses], where: Filter) -> str:
     if not found:
         return ""
     _, pairs, row = max(found, key=lambda each: each[0])
-    return f"{clause([of_row(build_row(pairs, row))])}, but has no direction and is not judged"
+    claim = of_row(build_row(pairs, row))
+    has, be = ("have", "are") if claim.is_plural else ("has", "is")
+    return f"{clause([claim])}, but {has} no direction and {be} not judged"
 
 
 def named_in(answer: Answer, move: str) -> Answer:

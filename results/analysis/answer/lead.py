@@ -62,6 +62,10 @@ def in_words(
         return Answer(("Nothing that matches the filters has both sides.",), "unpaired", "")
     if any(side.pairs.sides.axis != "state" for side in sides):
         return Answer(("The two sides have no test in common.",), "unpaired", "")
+    for side in sides:
+        if units := gaps.other_units(side.losses, side.asked)[1]:
+            remedy = "Give both sides the same unit."
+            return Answer((f"Nothing was compared: {units[0]}.", remedy), "unpaired", "")
     return Answer(gaps.why_nothing(cells, baseline), "unpaired", "")
 
 
@@ -76,8 +80,9 @@ class _Writer(Story):
         super().__init__(cells, baseline, sides)
         self.all_sides = sides
         self.objection = objection([(it.gate, it.losses) for it in sides if it.gate], self.place)
-        # Nothing is called unchanged beside a loss, or while the gate does not pass.
-        self.wary = self.any_loss or self.objection is not None
+        self.gap = self._gap()
+        # Nothing is called unchanged beside a loss or a gap, or while the gate does not pass.
+        self.wary = bool(self.any_loss or self.gap or self.objection)
         asked = {(each.system, each.load, each.category) for each in self.detailed}
         self.capacity = [
             row
@@ -109,7 +114,7 @@ class _Writer(Story):
             later += details(self, speed.claims if speed else ())
         elif any(loss.cause.hosts == 1 for it in self.sides for loss in it.fleet.group_losses):
             later += details(self, groups.claims)
-        gap = self._gap()
+        gap = self.gap
         nothing = f"there is nothing to compare for {_names(self.waiting)}" * bool(self.waiting)
         but = self._unsaid_objection(first, has_gap=bool(gap or nothing))
         allowed = "this is within the budget" * self._is_allowed(verdicts)
@@ -121,7 +126,8 @@ class _Writer(Story):
         if self.objection:
             verdicts.append("worse" if self.objection.is_regression else "inconclusive")
         order = ("worse", "changed", "inconclusive", "better", "unchanged")
-        return Answer(tuple(sentences), min(verdicts, key=order.index), trust(self), gap, but)
+        verdict, loss = min(verdicts, key=order.index), first.text * first.has_loss
+        return Answer(tuple(sentences), verdict, trust(self), gap, but, loss)
 
     def _unsaid_objection(self, first: _Part, *, has_gap: bool) -> str:
         """The gate's, unless the first sentence is already as grave."""

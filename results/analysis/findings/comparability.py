@@ -246,8 +246,8 @@ def _missing(case: Case, pairs: Pairs, explained: Flags) -> Iterator[Flagged]:
         for state, side in zip(states, (pairs.baseline, pairs.candidate), strict=True)
         if (count := int((~measured[side[rows]]).sum()))
     ]
-    sides = np.concatenate([pairs.baseline[rows], pairs.candidate[rows]])
-    failed = int((case.cells.failures[sides[sides != ABSENT]] > 0).sum())
+    sides = np.array([pairs.baseline[rows], pairs.candidate[rows]])
+    failed = int(((sides != ABSENT) & (case.cells.failures[sides] > 0)).any(axis=0).sum())
     if case.dataset.history and not failed and (case.cells["state"] > pairs.sides.candidate).any():
         return  # Hosts join and miss rounds, and only the newest can still be made up for.
     metrics = listed(

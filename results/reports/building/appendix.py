@@ -80,7 +80,7 @@ def changes_section(evidence: Evidence) -> Section | None:
         )
         for row, place in zip(rows, places, strict=True)
     )
-    lead = "The single results that moved most, either way."
+    lead = "The single results that moved most, either way, without those that are inconclusive."
     return Section("changes", SECTIONS["changes"], lead, (Table("", columns, lines),))
 
 

@@ -11,6 +11,7 @@ from results.analysis.claims import Claim
 from results.analysis.dataset import System
 from results.analysis.group_map import usual_grouping
 from results.analysis.impacts import Impact
+from results.analysis.losses import FAR
 from results.analysis.model import Answer, Cell, Filter, Finding, Row, Summary, turned_interval
 from results.analysis.study import Analysis
 from results.reports.brief import Brief
@@ -75,6 +76,15 @@ class Evidence:
             return self.analysis.answer_of_history(self.history)
         only = self.states[0] if self.states and self.brief.candidate else None
         return self.analysis.answer(None, only, inputs=self.brief.capacity)
+
+    @cached_property
+    def unsettled(self) -> list[Impact]:
+        """Of several systems' areas, those that fell far and still are no loss. The worst first."""
+        far = -FAR * self.data.threshold_pct
+        unsure = (each for each in self.cells if each.verdict == "inconclusive")
+        found = [each for each in unsure if (each.lead.performance_pct or 0) <= far]
+        is_open = len(self.names) > 1 and self.answer.verdict == "inconclusive"
+        return sorted(found, key=severity) if is_open else []
 
     @cached_property
     def names(self) -> dict[System, str]:

@@ -12,6 +12,7 @@ from results.reports.building.evidence import (
     Evidence,
     bar_chart,
     distinct,
+    hedged,
     left_off,
     severity,
     worst_few,
@@ -51,7 +52,7 @@ def averages_of(evidence: Evidence, state: str, attribute: str | None) -> list[S
 
 def average_entry(each: Summary) -> Entry:
     figures = each.performance_text, each.performance_pct, each.verdict, each.interval_text
-    return Entry(*figures, interval=each.interval_pct)
+    return hedged(Entry(*figures, interval=each.interval_pct))
 
 
 def area(evidence: Evidence, summary: Summary) -> str:

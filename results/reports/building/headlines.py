@@ -15,13 +15,15 @@ from results.analysis.formatting import (
     under,
 )
 from results.analysis.impacts import Impact
+from results.analysis.model import Filter
 from results.reports.building.capacity import costly_first, extra_hosts, price
-from results.reports.building.evidence import Evidence, severity, worst_few
+from results.reports.building.evidence import COUNTED_ROLES, Evidence, distinct, severity, worst_few
 from results.reports.model import Entry, Item
 from results.reports.text import joined, short_name, short_text
 
 MOST_FIGURES = 4
 _LONGEST_HEADLINE = 90
+_MOST_ROWS_READ = 200
 _KINDS = {"application": "in applications", "synthetic": "in synthetic tests"}
 _HEADLINES = {
     "worse": "Some results are clearly worse",
@@ -59,6 +61,8 @@ def headline(evidence: Evidence) -> str:
     averages = sorted(evidence.averages, key=lambda each: each.lead.badness)
     losses = [each for each in averages if each.lead.is_loss]
     if not losses:
+        if 0 < len(answer.loss_text) <= _LONGEST_HEADLINE:
+            return opening(answer.loss_text)
         if answer.gap_text and answer.verdict != "worse":
             return short_text(answer.gap_text, _LONGEST_HEADLINE)
         return _HEADLINES.get(answer.verdict, "There is nothing to compare yet")
@@ -122,11 +126,25 @@ def figures(evidence: Evidence) -> tuple[Item, ...]:
     cells = [each for each in evidence.cells if each.aspect == "speed"]
     if len(items) < MOST_FIGURES and len(cells) > len(speeds):
         worst = min(cells, key=severity)
-        if worst.verdict == "worse" and all(worst.lead.text != claim.text for _, claim in shown):
+        is_far = worst.verdict == "worse" or worst in evidence.unsettled[:1]
+        if is_far and all(worst.lead.text != claim.text for _, claim in shown):
             place = evidence.place(worst.state, worst.load, worst.system)
             detail = joined(evidence.subject(worst), short_name(worst.lead.label), place)
-            items.append(Item("Worst hit", detail, evidence.figure(worst)))
-    return (*items, *count_figure(evidence))[:MOST_FIGURES]
+            label = "Worst hit" if worst.verdict == "worse" else "Lowest"
+            items.append(Item(label, detail, evidence.figure(worst)))
+    return (*items, *count_figure(evidence), *_gap_figure(evidence))[:MOST_FIGURES]
+
+
+def _gap_figure(evidence: Evidence) -> Iterator[Item]:
+    """The answer counts the tests that failed or are missing, and this names them."""
+    count = sum(evidence.analysis.tests(state).not_compared for state in evidence.states)
+    if count and evidence.cells and evidence.answer.gap_text:
+        lacking = Filter(role=COUNTED_ROLES, verdict=("unpaired", "not_comparable"))
+        found = (evidence.analysis.comparison(None, state, lacking) for state in evidence.states)
+        names = distinct(row.metric.label for each in found for row in each.rows[:_MOST_ROWS_READ])
+        detail = listed([short_name(name, 24) for name in names], 2)
+        figure = Entry(f"{count:,}", verdict="inconclusive")
+        yield Item(f"Test{'s' * (count > 1)} not compared", detail, figure)
 
 
 def hosts_figures(evidence: Evidence, most: int) -> list[Item]:
@@ -170,5 +188,6 @@ def _speed_figure(evidence: Evidence, impact: Impact, claim: Claim, speeds: list
     basis = f"Average of {impact.pairs:,} results" if impact.pairs > 1 else "One result"
     settled = claim.verdict in ("worse", "better") or not impact.is_average
     detail = joined(basis * (claim.source == "average"), claim.values, claim.aside)
-    detail = joined(detail, VERDICT_WORDS[claim.verdict] * (not settled))
+    is_level = claim.verdict == "unchanged" and evidence.answer.verdict in ("worse", "inconclusive")
+    detail = joined(detail, ("level" if is_level else VERDICT_WORDS[claim.verdict]) * (not settled))
     return Item(label, capitalised(detail), evidence.figure(impact, claim))

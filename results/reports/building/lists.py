@@ -1,11 +1,13 @@
 """The short lists of page one: who is hit, what it costs, and how far to trust that."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 from results.analysis.formatting import capitalised, counted, listed
 from results.analysis.impacts import Impact
+from results.analysis.statistics import PEERS
 from results.reports.building.capacity import costly_first, extra_hosts, place_of, price
 from results.reports.building.evidence import Evidence, severity
 from results.reports.model import Item, Listing
@@ -23,6 +25,9 @@ def worst_hit(evidence: Evidence) -> Listing:
         items = tuple(_cell_item(evidence, each, each.load) for each in losses[:MOST_ITEMS])
         note = f"{len(losses):,} of {counted(len(evidence.cells), 'area')} are worse."
         return Listing("Worst hit", items, note * (len(losses) > MOST_ITEMS))
+    if not losses and (unsettled := evidence.unsettled):
+        items = tuple(_cell_item(evidence, each, each.load) for each in unsettled[:MOST_ITEMS])
+        return Listing("Worst hit", items, "None of these is settled. Run them again.")
     found = (evidence.analysis.worst_tests(state, MOST_ITEMS) for state in evidence.states)
     rows = sorted((row for rows in found for row in rows), key=severity)
     items = tuple(
@@ -61,6 +66,8 @@ def unaffected(evidence: Evidence) -> Listing:
         if all(each.verdict in ("unchanged", "better") for each in group)
     ]
     clean = [each for each in held if each.clean]
+    if clean and len(evidence.names) >= PEERS:
+        return _unaffected_areas(evidence, clean)
     ranked = clean or sorted(held, key=lambda each: each.worse)
     items = tuple(each.item(evidence) for each in ranked[:MOST_ITEMS])
     if clean:
@@ -71,6 +78,25 @@ def unaffected(evidence: Evidence) -> Listing:
     loads = " under every load" * (len(evidence.loads) > 1)
     note = f"No area is clearly unaffected{loads}." if groups else _NOT_KNOWN
     return Listing("Unaffected", (), note)
+
+
+def _unaffected_areas(evidence: Evidence, clean: list["_Held"]) -> Listing:
+    """Three of a fleet's systems would be a chance pick, so each area counts its own."""
+    areas: dict[tuple[str, str], list[Impact]] = {}
+    for each in clean:
+        areas.setdefault((evidence.subject(each.least), each.least.state), []).append(each.least)
+    tested = Counter(
+        key[:2] for key in {(evidence.subject(it), it.state, it.system) for it in evidence.cells}
+    )
+    items = []
+    for key in sorted(areas, key=lambda key: -len(areas[key]) / tested[key])[:MOST_ITEMS]:
+        count, total = len(areas[key]), counted(tested[key], "system")
+        share = f"all {total}" if count == tested[key] else f"{count:,} of {total}"
+        label = joined(key[0], evidence.place(key[1], None))
+        lowest = evidence.figure(min(areas[key], key=severity))
+        items.append(Item(label, f"On {share}; lowest shown", lowest))
+    more = len(areas) - len(items)
+    return Listing("Unaffected", tuple(items), f"And {more:,} more." * bool(more))
 
 
 class _Held(NamedTuple):

@@ -68,6 +68,20 @@ def test_what_keeps_the_gate_from_passing_is_in_the_first_sentence(study, senten
     assert said(analysis) == ("inconclusive", sentence)
 
 
+def test_a_test_in_another_unit_is_not_called_missing():
+    before, after = metric("orders", unit="tps"), metric("orders", unit="tpm")
+    study = level().add("Pre", runs(100), before).add("Post", runs(4800), after)
+    units = "Orders is in tps in “Pre” and in tpm in “Post”"
+    assert said(study.analysis()) == ("inconclusive", f"speed holds; {units}.")
+    alone = Study().add("Pre", runs(100), before).add("Post", runs(4800), after).analysis()
+    assert said(alone) == ("unpaired", f"Nothing was compared: {units}.")
+
+
+def test_nothing_is_unchanged_beside_a_missing_test_that_has_no_direction():
+    study = level().add("Pre", runs(5), metric("threads", better="neutral"))
+    assert said(study.analysis())[1] == "speed holds; 1 of 2 tests has no result in “Post”."
+
+
 def test_a_gain_does_not_hide_a_possible_loss():
     study = Study().pair(runs(200), runs(260), VSIMAX).pair([90, 100, 110], [80, 90, 100])
     headline = build_report(study.analysis(), BRIEF).headline

@@ -181,3 +181,36 @@ def test_a_capacity_has_the_unit_that_fits_its_number_in_each_form():
     stored, stored_unit = after(next(iter(report.sheets())))
     assert (float(printed.text), printed_unit.text) == (300, "MB/s")
     assert (stored.number, stored_unit.text) == (pytest.approx(300e6), "B/s")
+
+
+def spread_fleet():
+    """CPU holds everywhere, storage is all over the place, and one test never works."""
+    study, broken = Study(), metric("import", category="network")
+    for number, disk in enumerate((99, 73, 71, 119, 128, 100, 110, 88, 92, 86, 91, 94)):
+        on = f"hv{number}"
+        study.pair([99.9, 100, 100.1], [99.9, 100, 100.1 + number / 10], on=on)
+        study.pair([99, 100, 101], [disk - 1, disk, disk + 1], DISK, on=on)
+        study.pair("failed", "failed", broken, on=on)
+    return study
+
+
+def test_page_one_of_a_spread_fleet_shows_what_is_open():
+    report = report_of(spread_fleet())
+    assert report.headline.startswith("Storage over 12 systems may fall")
+    assert figures(report.figures)[1:] == [("Lowest", "−29.0 % ?"), ("Tests not compared", "12")]
+    assert report.figures[-1].detail == "Import"
+    assert figures(report.worst.items)[:2] == [("hv2", "−29.0 % ?"), ("hv1", "−27.0 % ?")]
+    (held,) = report.unaffected.items
+    assert (held.label, held.detail) == ("CPU", "On all 12 systems; lowest shown")
+
+
+def test_an_inconclusive_group_is_marked():
+    data = spread_fleet().dataset()
+    racks = {each: {"rack": f"r{place % 2}"} for place, each in enumerate(data.systems)}
+    chart = build_report(Analysis(replace(data, attributes=racks)), BRIEF).impact
+    assert chart.rows[0].bars[chart.panels.index("Storage")].text.endswith("?")
+
+
+def test_no_key_figure_is_unchanged_while_the_gate_does_not_pass():
+    report = report_of(Study().pair([99, 100, 101], [97.5, 98.5, 99.5]))
+    assert report.figures[0].detail == "One result, level"
