@@ -124,7 +124,11 @@ class Splits:
         low, high = (claims.of_summary(side.summary(index)) for side in self._sides)
         if not self._hiding[index] and not self._differ(low, high, traits):
             return []
-        if not set(traits) & set(self._described) and self._says_most_of(index, low, high):
+        # One metric that loses beside others that hold is the whole story, and may be no speed.
+        losing, others = (self.pairs["metric"][rows[side]] for side in (is_low, ~is_low))
+        alone = high.verdict == "unchanged" and distinct(losing) == 1 and losing[0] not in others
+        by_name = not set(traits) & set(self._described)
+        if by_name and not alone and self._says_most_of(index, low, high):
             return []
         clear = self.losses.clear
         if clear.sure[rows[is_low]].any():

@@ -82,6 +82,11 @@ def test_nothing_is_unchanged_beside_a_missing_test_that_has_no_direction():
     assert said(study.analysis())[1] == "speed holds; 1 of 2 tests has no result in “Post”."
 
 
+def test_one_of_two_metrics_is_not_blended_into_a_loss_of_speed():
+    study = level().pair(runs(100), runs(140), metric("memory_used", better="lower"))
+    assert said(study.analysis()) == ("worse", "Memory used rises 40.0 %, while Score holds.")
+
+
 def test_a_gain_does_not_hide_a_possible_loss():
     study = Study().pair(runs(200), runs(260), VSIMAX).pair([90, 100, 110], [80, 90, 100])
     headline = build_report(study.analysis(), BRIEF).headline
