@@ -3,13 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from datetime import datetime
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-
-if TYPE_CHECKING:
-    from results.analysis.budgets import Budget
 
 NONE = 0  # The id of "no target" and "no workload".
 OK, LOWER_BOUND, NOT_TESTED, FAILED, DOUBTED = range(5)
@@ -151,6 +148,16 @@ class EventKey:
     sizes: tuple[Size, ...] = field(default=(), repr=False)
 
 
+class StoredBudget(NamedTuple):
+    """The arguments of a `Budget`."""
+
+    limit_pct: float | None = None
+    category: str | None = None
+    metric: str | None = None
+    at_least: float | None = None
+    at_most: float | None = None
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Values:
     """Parallel columns with one entry per measurement, in no particular order."""
@@ -183,7 +190,7 @@ class Dataset:
     values: Values
     threshold_pct: float
     all_systems: tuple[System, ...] = ()  # Every host and guest, with runs here or not.
-    budgets: "tuple[Budget, ...]" = ()  # The gate's own, which the answer is held to.
+    budgets: tuple[StoredBudget, ...] = ()  # The gate's own, which the answer is held to.
     compare_across: frozenset[str] = frozenset()  # Settings in which two sides may differ.
     system_facts: Mapping[tuple[System, str], Mapping[str, str]] = field(default_factory=dict)
     # Such as model or site, by lower-case name. A guest has its host's too.

@@ -1,6 +1,5 @@
 """Which two sides a gate judges: two states, or the newest and the level before it."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from results.analysis import doubts, unjudged
@@ -13,7 +12,6 @@ from results.analysis.gate import checks as all_checks
 from results.analysis.history import levelling
 from results.analysis.matching import Sides
 from results.analysis.model import EVERYTHING, Filter
-from results.analysis.pairs import Pairs
 from results.analysis.workings import Workings
 
 
@@ -72,14 +70,15 @@ def _levelled_gate(levelled: levelling.Levelled, terms: Terms) -> Gate:
 
 
 def own_gate(work: Workings, sides: Sides, where: Filter) -> Gate:
-    return _gate(work, sides, own_terms(work.pairs(sides), work.dataset.budgets, where))
+    return _gate(work, sides, own_terms(work, sides, where))
 
 
-def own_terms(pairs: Pairs, budgets: Sequence[Budget], where: Filter) -> Terms:
+def own_terms(work: Workings, sides: Sides, where: Filter) -> Terms:
     """What the answer is held to. A filter sets aside the budgets on what it leaves out."""
+    pairs, budgets = work.pairs(sides), [Budget(*each) for each in work.dataset.budgets]
     if where != EVERYTHING:
         asked = pairs.matching(where)
-        budgets = tuple(each for each in budgets if (asked & pairs.matching(each.covers)).any())
+        budgets = [each for each in budgets if (asked & pairs.matching(each.covers)).any()]
     return Terms(budgets, where, pending=0, brief=True)
 
 

@@ -228,6 +228,18 @@ class Summary(Judged):
     from_headline: bool  # Headline metrics stand in where there is no primary one.
 
     @property
+    def scope(self) -> Filter:
+        """The rows that it is drawn from."""
+        return Filter(
+            system=self.system.key if self.system else None,
+            load=self.load,
+            tool=self.tool,
+            category=self.category,
+            kind=self.kind,
+            target=self.target,
+        )
+
+    @property
     def performance_text(self) -> str:
         return formatting.percent_text(self.performance_pct)
 

@@ -23,7 +23,7 @@ def gate_of(study: Study, query: Mapping[str, Any]) -> Gate:
     if query.get("budget") is not None:
         budgets = [Budget(query["budget"])]
     else:
-        budgets = list(budgets_of(study))
+        budgets = [Budget(*each) for each in budgets_of(study)]
     if query.get("against") == "previous":
         if baseline is not None:
             raise AnalysisError("Give either a baseline or against=previous, not both.")

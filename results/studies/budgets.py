@@ -2,16 +2,15 @@
 
 from benchsite.accounts.models import User
 from results.analysis import budgets
+from results.analysis.dataset import StoredBudget
 from results.models import Budget, Study
 from results.studies.activity import record
 from results.studies.locks import changing
 
 
-def budgets_of(study: Study) -> tuple[budgets.Budget, ...]:
+def budgets_of(study: Study) -> tuple[StoredBudget, ...]:
     return tuple(
-        budgets.Budget(
-            it.limit_pct, it.category or None, it.metric or None, it.at_least, it.at_most
-        )
+        StoredBudget(it.limit_pct, it.category or None, it.metric or None, it.at_least, it.at_most)
         for it in study.budgets.all()
     )
 

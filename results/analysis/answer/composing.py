@@ -111,7 +111,7 @@ def _held_to_gate(found: Answer, work: Workings, losses: Losses, where: Filter) 
         return joined(on, under(load) * (len(data.loads) > 1), f"in {quoted(state)}")
 
     if found.verdict in ("unchanged", "better"):
-        terms = gating.own_terms(losses.pairs, data.budgets, where)
+        terms = gating.own_terms(work, losses.pairs.sides, where)
         gate = gating.gate_against_previous(work, losses.pairs.side_names[1], terms)
         against = objection([(gate, losses)], place)
         if against and against.text and (against.is_regression or not found.gap_text):

@@ -11,7 +11,7 @@ from results.analysis.claims import joined, of_row, quoted
 from results.analysis.formatting import size_text
 from results.analysis.gate import Gate
 from results.analysis.losses import Losses
-from results.analysis.model import Filter, Row, Summary
+from results.analysis.model import Row, Summary
 
 Place = Callable[[str, str, str], str]  # Words for a state, a load and a system.
 
@@ -57,16 +57,8 @@ def _text(check: Check, gate: Gate, losses: Losses, place: Place) -> str:
 
 def _name(losses: Losses, summary: Summary) -> str:
     """Its metric, if it has only one."""
-    own = Filter(
-        system=summary.system.key if summary.system else None,
-        load=summary.load,
-        tool=summary.tool,
-        category=summary.category,
-        kind=summary.kind,
-        target=summary.target,
-    )
     pairs = losses.pairs
-    metrics = np.unique(pairs["metric"][pairs.matching(own) & losses.groups.member])
+    metrics = np.unique(pairs["metric"][pairs.matching(summary.scope) & losses.groups.member])
     name = pairs.cells.labels.metrics[metrics[0]].label if len(metrics) == 1 else area(summary)
     return ", ".join(filter(None, [name, summary.target]))
 

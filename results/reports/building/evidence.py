@@ -119,15 +119,7 @@ class Evidence:
         )
 
     def scope_of(self, summary: Summary) -> Filter:
-        return Filter(
-            system=summary.system.key if summary.system else None,
-            load=summary.load,
-            tool=summary.tool,
-            category=summary.category,
-            kind=summary.kind,
-            target=summary.target,
-            role=COUNTED_ROLES,
-        )
+        return replace(summary.scope, role=COUNTED_ROLES)
 
     def number_of(self, finding: Finding) -> str:
         return str(self._numbers.get(finding.key, ""))

@@ -3,7 +3,7 @@
 import random
 from dataclasses import replace
 
-from results.analysis.budgets import Budget
+from results.analysis.dataset import StoredBudget as Budget
 from results.analysis.study import Analysis
 from tests.results.analysis.building import SCORE, TIME, VSIMAX, Study, metric
 from tests.results.analysis.disks import FIO, io

@@ -1,7 +1,7 @@
 """The first sentence, the report's headline and the gate tell one story."""
 
 import os
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import pytest
 
@@ -29,7 +29,7 @@ def level():
 
 
 def with_budgets(study, *budgets):
-    return Analysis(replace(study.dataset(), budgets=budgets))
+    return Analysis(replace(study.dataset(), budgets=tuple(map(astuple, budgets))))
 
 
 def said(analysis):
@@ -137,7 +137,8 @@ def test_a_budget_on_what_a_filter_leaves_out_is_no_objection():
 def test_random_studies_get_one_story():
     for seed in range(STUDIES):
         analysis = random_study(seed)
-        budgets, report = analysis.dataset.budgets, build_report(analysis, BRIEF, sections=False)
+        budgets = [Budget(*each) for each in analysis.dataset.budgets]
+        report = build_report(analysis, BRIEF, sections=False)
         outcomes = {it: analysis.gate(budgets, None, it).outcome for it in analysis.candidates}
         if not outcomes:
             continue
