@@ -76,7 +76,7 @@ def load_dataset(study: Study, system: str | None = None) -> data.Dataset:
             values=values_of(list(runs), whole=None if only else study),
             threshold_pct=study.threshold_pct,
             all_systems=tuple(systems.values()),
-            budgets=budgets_of(study),
+            budgets=() if system else budgets_of(study),  # One system alone gets no answer.
             compare_across=named | frozenset(study.compare_across),
             system_facts=_system_facts(study, systems, only),
             state_notes={state.name: state.note for state in states if state.note},
