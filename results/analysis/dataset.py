@@ -149,6 +149,16 @@ class EventKey:
     lapse: str = field(default="", repr=False)  # "zero", "bound" or "failure", if it is one.
 
 
+class StoredBudget(NamedTuple):
+    """The arguments of a `Budget`."""
+
+    limit_pct: float | None = None
+    category: str | None = None
+    metric: str | None = None
+    at_least: float | None = None
+    at_most: float | None = None
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Values:
     """Parallel columns with one entry per measurement, in no particular order."""
@@ -180,6 +190,8 @@ class Dataset:
     runs: Mapping[int, Run]
     values: Values
     threshold_pct: float
+    all_systems: tuple[System, ...] = ()  # Every host and guest, with runs here or not.
+    budgets: tuple[StoredBudget, ...] = ()  # The gate's own, which the answer is held to.
     compare_across: frozenset[str] = frozenset()  # Settings in which two sides may differ.
     system_facts: Mapping[tuple[System, str], Mapping[str, str]] = field(default_factory=dict)
     # Such as model or site, by lower-case name. A guest has its host's too.

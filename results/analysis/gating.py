@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from results.analysis import doubts, unjudged
+from results.analysis.budgets import Budget
 from results.analysis.checks import acknowledged_check, unsettled
 from results.analysis.claims import opening
 from results.analysis.combining import remarks
@@ -10,6 +11,7 @@ from results.analysis.gate import Gate, Terms
 from results.analysis.gate import checks as all_checks
 from results.analysis.history import levelling
 from results.analysis.matching import Sides
+from results.analysis.model import EVERYTHING, Filter
 from results.analysis.workings import Workings
 
 
@@ -66,6 +68,19 @@ def _levelled_gate(levelled: levelling.Levelled, terms: Terms) -> Gate:
     terms = replace(terms, excuses=levelled.excuses)
     found = _gate(Workings(levelled.dataset, levelled.pasts), Sides("state", 0, 1), terms)
     return replace(found, checks=(*found.checks, *map(acknowledged_check, levelled.excused)))
+
+
+def own_gate(work: Workings, sides: Sides, where: Filter) -> Gate:
+    return _gate(work, sides, own_terms(work, sides, where))
+
+
+def own_terms(work: Workings, sides: Sides, where: Filter) -> Terms:
+    """What the answer is held to. A filter sets aside the budgets on what it leaves out."""
+    pairs, budgets = work.pairs(sides), [Budget(*each) for each in work.dataset.budgets]
+    if where != EVERYTHING:
+        asked = pairs.matching(where)
+        budgets = [each for each in budgets if (asked & pairs.matching(each.covers)).any()]
+    return Terms(budgets, where, pending=0, brief=True)
 
 
 def _gate(work: Workings, sides: Sides, terms: Terms) -> Gate:

@@ -228,6 +228,18 @@ class Summary(Judged):
     from_headline: bool  # Headline metrics stand in where there is no primary one.
 
     @property
+    def scope(self) -> Filter:
+        """The rows that it is drawn from."""
+        return Filter(
+            system=self.system.key if self.system else None,
+            load=self.load,
+            tool=self.tool,
+            category=self.category,
+            kind=self.kind,
+            target=self.target,
+        )
+
+    @property
     def performance_text(self) -> str:
         return formatting.percent_text(self.performance_pct)
 
@@ -253,6 +265,8 @@ class Answer:
     verdict: Verdict  # The worst that the sentences report; unpaired when nothing was compared.
     trust_text: str  # What the answer rests on. Blank when nothing was compared.
     gap_text: str = ""  # The systems or tests that lack a side, as the first sentence has them.
+    objection_text: str = ""  # Why the gate does not pass, if the first sentence had to add that.
+    loss_text: str = ""  # The loss that the first sentence leads with, be it sure or not.
 
     @property
     def text(self) -> str:

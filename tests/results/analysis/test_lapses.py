@@ -157,5 +157,5 @@ def test_where_a_lapse_begins(values, what, state):
 
 def test_a_bound_in_every_state_is_settled_by_a_budget_on_its_value():
     analysis = history_of(beside_a_score([">200"] * 8))
-    assert outcomes(analysis) == ("unchanged", "inconclusive", "inconclusive")
+    assert outcomes(analysis) == ("inconclusive",) * 3
     assert analysis.gate([Budget(None, metric="other", at_least=180)]).outcome == "pass"
