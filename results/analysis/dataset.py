@@ -191,6 +191,8 @@ class Dataset:
     threshold_pct: float
     all_systems: tuple[System, ...] = ()  # Every host and guest, with runs here or not.
     budgets: tuple[StoredBudget, ...] = ()  # The gate's own, which the answer is held to.
+    # The state of each file that failed or waits for an answer, or None if it could be any.
+    unread: tuple[str | None, ...] = ()
     compare_across: frozenset[str] = frozenset()  # Settings in which two sides may differ.
     system_facts: Mapping[tuple[System, str], Mapping[str, str]] = field(default_factory=dict)
     # Such as model or site, by lower-case name. A guest has its host's too.

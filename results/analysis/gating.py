@@ -69,8 +69,8 @@ def _levelled_gate(levelled: levelling.Levelled, terms: Terms) -> Gate:
     return replace(found, checks=(*found.checks, *map(acknowledged_check, levelled.excused)))
 
 
-def own_gate(work: Workings, sides: Sides, where: Filter) -> Gate:
-    return _gate(work, sides, own_terms(work, sides, where))
+def own_gate(work: Workings, sides: Sides, where: Filter, pending: int) -> Gate:
+    return _gate(work, sides, replace(own_terms(work, sides, where), pending=pending))
 
 
 def own_terms(work: Workings, sides: Sides, where: Filter) -> Terms:

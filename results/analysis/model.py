@@ -267,6 +267,7 @@ class Answer:
     gap_text: str = ""  # The systems or tests that lack a side, as the first sentence has them.
     objection_text: str = ""  # Why the gate does not pass, if the first sentence had to add that.
     loss_text: str = ""  # The loss that the first sentence leads with, be it sure or not.
+    unread_text: str = ""  # The files that it lacks, as the first sentence has them.
 
     @property
     def text(self) -> str:

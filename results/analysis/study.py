@@ -15,6 +15,7 @@ from results.analysis import (
     overview,
     rows,
     tables,
+    unread,
     views,
 )
 from results.analysis.answer import composing
@@ -76,7 +77,8 @@ class Analysis(Remembering):
             for key, run in data.runs.items()
             if run.state in kept_states and (systems is None or run.system.key in systems)
         }
-        part = replace(data, states=kept_states, systems=kept, runs=runs, apart=None)
+        files = tuple(state for state in data.unread if state is None or state in kept_states)
+        part = replace(data, states=kept_states, systems=kept, runs=runs, unread=files, apart=None)
         return Analysis(part if kept == data.systems else replace(part, unsummed=()))
 
     @cached
@@ -187,6 +189,17 @@ class Analysis(Remembering):
     ) -> Answer:
         """For every state, unless a side is named. With `inputs`, it counts hosts."""
         return composing.answer(self._work, baseline, candidate, where, axis, inputs)
+
+    def lacking(
+        self,
+        files: unread.Unread,
+        baseline: str | None,
+        candidate: str | None,
+        where: Filter,
+        axis: Axis,
+    ) -> int:
+        """How many of these files could change that answer."""
+        return composing.lacking(self._work, files, baseline, candidate, where, axis)
 
     def answer_of_history(self, history: History, where: Filter = EVERYTHING) -> Answer:
         return composing.answer_of_history(self._work, history, where)

@@ -19,6 +19,7 @@ from results.analysis.timelines.samples import STATISTICS
 from results.analysis.timelines.windows import Stretch
 from results.datasets.attributes import with_inventory
 from results.datasets.combining import combined_systems
+from results.datasets.unread import STUCK, as_any_state, unread_of
 from results.datasets.value_columns import values_of
 from results.labels.acknowledgements import acknowledged
 from results.labels.attributes import Inventory
@@ -64,6 +65,7 @@ def load_dataset(study: Study, system: str | None = None) -> data.Dataset:
         inventory = Inventory(study, (each.host for each in systems.values()))
         workloads = workloads_of(study)
         named = named_settings([state.name for state in states], workloads.values())
+        unread = () if system else unread_of(study, STUCK)  # One system's pages give no answer.
         stored = data.Dataset(
             systems=tuple(each for each in systems.values() if each.key in measured),
             states=tuple(state.name for state in states),
@@ -77,6 +79,7 @@ def load_dataset(study: Study, system: str | None = None) -> data.Dataset:
             threshold_pct=study.threshold_pct,
             all_systems=tuple(systems.values()),
             budgets=budgets_of(study),
+            unread=as_any_state(unread, study, baseline.name if baseline else None),
             compare_across=named | frozenset(study.compare_across),
             system_facts=_system_facts(study, systems, only),
             state_notes={state.name: state.note for state in states if state.note},

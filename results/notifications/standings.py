@@ -12,11 +12,11 @@ from django.utils import timezone
 from benchsite.base import logs
 from benchsite.base.child import ChildDied, ChildFailed, run_in_child
 from benchsite.base.work.queue import SETTLED, WorkQueue, next_check
+from results.datasets.unread import PENDING
 from results.models import Standing, Study, Upload
 from results.notifications import apart
 from results.notifications.assessing import assess
 from results.studies.standing import EDITION, IS_CURRENT
-from results.uploads.status import PENDING
 
 logger = logging.getLogger(__name__)
 Status = Standing.Status

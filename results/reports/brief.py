@@ -44,4 +44,5 @@ class Brief:
     dismissed: frozenset[str] = frozenset()  # Keys of findings.
     excluded_runs: tuple[tuple[str, str], ...] = ()  # Each run in words, and the reason.
     screenshots: tuple[Screenshot, ...] = ()
+    being_read: int = 0  # Queued files that could belong to its states.
     caveats: tuple[str, ...] = ()  # What the numbers cannot show, such as unread files.

@@ -12,9 +12,11 @@ from results.analysis.attributes import having, wanted_in
 from results.analysis.dataset import Dataset
 from results.analysis.formatting import counted
 from results.analysis.study import Analysis
+from results.analysis.unread import outside
 from results.comparisons.capacity import capacity_inputs
 from results.comparisons.findings import open_findings
 from results.datasets.questions import analysis_for
+from results.datasets.unread import PENDING, as_any_state, unread_of
 from results.labels.labelling import LabelNames
 from results.models import ReportChoices, Study, Upload
 from results.reports.asking import Asked, checked, states_outside
@@ -48,7 +50,7 @@ def fingerprint_of(study: Study) -> str:
 
 
 def ingredients(study: Study, asked: Asked | None = None) -> tuple[Analysis, Brief]:
-    choices = choices_of(study)
+    choices, queued = choices_of(study), unread_of(study, PENDING)
     analysis = analysis_for(study, {"attribute": (asked or {}).get("attribute")})
     states, systems, sections = (
         set(choices.left_out.get(kind, ())) for kind in ("states", "systems", "sections")
@@ -75,6 +77,7 @@ def ingredients(study: Study, asked: Asked | None = None) -> tuple[Analysis, Bri
         dismissed=frozenset(finding.key for finding in analysis.findings()) - still_open,
         excluded_runs=tuple(_excluded_runs(study, states, systems)),
         screenshots=tuple(_screenshots(study)),
+        being_read=outside(as_any_state(queued, study, data.baseline), states),
         caveats=tuple(_loose_ends(study, states, asked.get("baseline"))),
     )
 

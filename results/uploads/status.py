@@ -9,12 +9,12 @@ from typing import NamedTuple
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
+from results.datasets.unread import PENDING
 from results.labels.labelling import LABEL_MODELS
 from results.models import Condition, Guest, Host, Study, Upload
 from results.uploads.suggestions.words import side_of
 
 Status = Upload.Status
-PENDING = (Status.QUEUED, Status.PARSING)
 IS_RESULT = "is_result"  # An answer that anyone may give unasked.
 PASSED_OVER = Q(kind=Upload.Kind.OTHER, status=Status.PARSED)
 _MOST_GRID_ROWS, _MOST_GRID_STATES = 60, 24

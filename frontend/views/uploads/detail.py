@@ -17,6 +17,7 @@ from benchsite.base.names import storable, tidy
 from frontend.base.edits import merged
 from frontend.base.facts import worded_facts
 from frontend.base.pages import actor, back, page_of, referring_page, render_study
+from results.datasets.unread import PENDING
 from results.labels.labelling import LABEL_MODELS, LabelNames
 from results.models import Role, Upload
 from results.parsers.doubts import answer_code
@@ -38,7 +39,6 @@ from results.uploads.preview.offering import suggestion_for
 from results.uploads.status import (
     IS_RESULT,
     PASSED_OVER,
-    PENDING,
     overall_status,
     why_nothing_was_read,
 )

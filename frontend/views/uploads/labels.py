@@ -14,6 +14,7 @@ from benchsite.base.errors import Refusal
 from frontend.base.pages import actor, render_study, study_view
 from frontend.views.uploads.label_form import KINDS, Choices, Row, offer, parts_for, posted_rows
 from frontend.views.uploads.label_outline import outline_for
+from results.datasets.unread import PENDING
 from results.models import Role, Study, Upload
 from results.uploads.preview.confirming import labels_confirm
 from results.uploads.preview.offering import (
@@ -23,7 +24,7 @@ from results.uploads.preview.offering import (
     preview_of,
     waiting_in,
 )
-from results.uploads.status import PASSED_OVER, PENDING
+from results.uploads.status import PASSED_OVER
 
 
 @study_view(read=Role.EDITOR)

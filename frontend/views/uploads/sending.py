@@ -16,13 +16,13 @@ from frontend.base.crowds import shared_by_crowds
 from frontend.base.pages import actor, back, page_of, posted_id, render_study, study_view
 from frontend.views.uploads.detail import with_labels
 from results.analysis.formatting import counted
+from results.datasets.unread import PENDING
 from results.labels.labelling import LABEL_MODELS, LabelNames
 from results.models import Study, Upload
 from results.uploads.edits import uploads_delete, uploads_pass_over, uploads_relabel
 from results.uploads.receiving import receive
 from results.uploads.status import (
     PASSED_OVER,
-    PENDING,
     awaiting_labels,
     counts_of,
     coverage_of,

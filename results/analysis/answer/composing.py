@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from results.analysis import capacity, doubts, gaps, gating, mismatches, rows, unjudged
+from results.analysis import capacity, doubts, gaps, gating, mismatches, rows, unjudged, unread
 from results.analysis.answer.lead import in_words
 from results.analysis.answer.objections import objection
 from results.analysis.answer.story import SideResult
@@ -34,6 +34,37 @@ def answer(
     whole = (baseline, candidate, where, axis) == (None, None, EVERYTHING, "state")
     if whole and work.dataset.history and work.history().can_answer:
         return answer_of_history(work, work.history())
+    pending = lacking(work, work.dataset.unread, baseline, candidate, where, axis)
+    found = _of_sides(work, baseline, candidate, where, pending, axis, inputs)
+    return unread.qualified(found, pending)
+
+
+def lacking(
+    work: Workings,
+    files: unread.Unread,
+    baseline: str | None,
+    candidate: str | None,
+    where: Filter,
+    axis: Axis,
+) -> int:
+    """The files that hold the gate of some state that the answer speaks of."""
+    apart: set[str] = set()
+    if axis != "state" and where.state:
+        apart = set(work.dataset.states) - {where.state}
+    elif axis == "state" and (baseline or candidate):
+        apart = gating.states_apart_from(work, baseline, candidate)
+    return unread.outside(files, apart)
+
+
+def _of_sides(
+    work: Workings,
+    baseline: str | None,
+    candidate: str | None,
+    where: Filter,
+    pending: int,
+    axis: Axis = "state",
+    inputs: CapacityInputs | None = None,
+) -> Answer:
     chosen = work.against_baseline()
     if (baseline, candidate, axis) != (None, None, "state"):
         sides = work.sides(axis, baseline, candidate)
@@ -51,7 +82,7 @@ def answer(
             work.impacts(sides, where, HEAT_CELLS),
             work.sweep_changes(sides) if axis == "state" and work.sweeps().count else None,
             work.fleet(sides, where),
-            gating.own_gate(work, sides, where) if axis == "state" else None,
+            gating.own_gate(work, sides, where, pending) if axis == "state" else None,
         )
         for sides in chosen
     ]
@@ -66,6 +97,17 @@ def answer(
 
 
 def answer_of_history(work: Workings, history: History, where: Filter = EVERYTHING) -> Answer:
+    """Every state up to the newest is in its levels. A later one may yet become the newest."""
+    states, newest = work.dataset.states, history.states[-1]
+    later = () if newest == work.history().states[-1] else states[states.index(newest) + 1 :]
+    pending = unread.outside(work.dataset.unread, later)
+    found = _of_events(work, history, where, pending)
+    if pending:
+        found = replace(found, sentences=(beside_a_doubt(found.sentences[0]), *found.sentences[1:]))
+    return unread.qualified(found, pending)
+
+
+def _of_events(work: Workings, history: History, where: Filter, pending: int) -> Answer:
     """Events follow averages, so the newest state is also asked for what those leave out."""
     found = doubts.qualified(history.answer(), work.dataset, work.cells)
     previous, newest = history.states[-2:]
@@ -92,7 +134,7 @@ def answer_of_history(work: Workings, history: History, where: Filter = EVERYTHI
     if since is None:
         found = remarks.qualified(found, work.dataset, [losses.pairs], where, of_events=True)
         return _held_to_gate(found, work, losses, where)
-    latest = answer(work, since, newest, where)
+    latest = _of_sides(work, since, newest, where, pending)
     lead, rest = (found, latest) if found.verdict == "worse" else (latest, found)
     closing = rest.sentences[0]
     sentences = (
@@ -116,7 +158,9 @@ def _held_to_gate(found: Answer, work: Workings, losses: Losses, where: Filter) 
         against = objection([(gate, losses)], place)
         if against and against.text and (against.is_regression or not found.gap_text):
             sentences = (f"{opening(against.text)}.", beside_a_change(first), *rest[:2])
-            return replace(found, sentences=sentences, verdict="inconclusive")
+            return replace(
+                found, sentences=sentences, verdict="inconclusive", objection_text=against.text
+            )
     if found.gap_text or found.verdict != "unchanged":
         return replace(found, sentences=(beside_a_doubt(first), *rest))
     return found

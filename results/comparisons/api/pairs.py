@@ -12,7 +12,9 @@ from rest_framework.response import Response
 from benchsite.base.api.fields import number, number_pair, optional_text, shown, texts
 from results.analysis.claims import Claim
 from results.analysis.model import Axis, Cell, Summary, Verdict
+from results.analysis.unread import while_reading
 from results.datasets.api.views import AnalysisView, StatesQuerySerializer
+from results.datasets.unread import PENDING, as_any_state, unread_of
 
 
 class ComparisonQuerySerializer(StatesQuerySerializer):
@@ -131,6 +133,9 @@ class SummaryView(AnalysisView):
     @extend_schema(parameters=[SummaryQuerySerializer], responses=SummarySerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """The geometric mean of each group's primary metrics, and the study's answer in words."""
+        # Listed before the values are read, so that an upload cannot slip between the two.
+        queued = unread_of(self.study, PENDING)
+        self.study.refresh_from_db()
         analysis, baseline, candidate, where, axis = self.question(SummaryQuerySerializer)
         found: Sequence[Summary]
         if name := request.query_params.get("group_by", "").strip():
@@ -139,6 +144,8 @@ class SummaryView(AnalysisView):
         else:
             found = analysis.averages(baseline, candidate, where, axis=axis)
         answer = analysis.answer(baseline, candidate, where, axis=axis)
+        queued = as_any_state(queued, self.study, analysis.dataset.baseline)
+        answer = while_reading(answer, analysis.lacking(queued, baseline, candidate, where, axis))
         apart = analysis.mismatch().settings
         return self.listed(
             found,

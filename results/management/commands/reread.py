@@ -3,9 +3,10 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from results.datasets.unread import PENDING
 from results.models import Study, Upload
 from results.uploads.correcting.rereading import last_rereading, uploads_reread
-from results.uploads.status import PENDING, files_of
+from results.uploads.status import files_of
 from results.uploads.worker.outdated import outdated
 from results.uploads.worker.pipeline import process, sweep
 

@@ -14,6 +14,7 @@ from results.analysis.impacts import Impact
 from results.analysis.losses import FAR
 from results.analysis.model import Answer, Cell, Filter, Finding, Row, Summary, turned_interval
 from results.analysis.study import Analysis
+from results.analysis.unread import while_reading
 from results.reports.brief import Brief
 from results.reports.building.selection import selection
 from results.reports.model import BLANK, Chart, ChartRow, Entry
@@ -73,9 +74,11 @@ class Evidence:
     @cached_property
     def answer(self) -> Answer:
         if self.history:
-            return self.analysis.answer_of_history(self.history)
-        only = self.states[0] if self.states and self.brief.candidate else None
-        return self.analysis.answer(None, only, inputs=self.brief.capacity)
+            found = self.analysis.answer_of_history(self.history)
+        else:
+            only = self.states[0] if self.states and self.brief.candidate else None
+            found = self.analysis.answer(None, only, inputs=self.brief.capacity)
+        return while_reading(found, self.brief.being_read)
 
     @cached_property
     def unsettled(self) -> list[Impact]:

@@ -65,6 +65,8 @@ def headline(evidence: Evidence) -> str:
             return opening(answer.loss_text)
         if answer.gap_text and answer.verdict != "worse":
             return short_text(answer.gap_text, _LONGEST_HEADLINE)
+        if answer.unread_text and answer.verdict == "inconclusive":
+            return answer.unread_text
         return _HEADLINES.get(answer.verdict, "There is nothing to compare yet")
     worst = next((each for each in losses if each.aspect != "utilization"), losses[0])
     if _is_plain_loss(worst):

@@ -70,9 +70,6 @@ class Monthly:
         self.charts = self._charts()
 
     def page_one(self, report: Report) -> Report:
-        """Where the newest state has news that no event tells, the headline is that news."""
-        is_of_events = self.evidence.answer.sentences[0] == self.history.answer().sentences[0]
-        first = report.answer[0].rstrip(".")
         shown = self.charts[:_ABREAST]
         note = joined(
             f"Performance against {short_name(self.evidence.data.baseline or '')}; below zero is "
@@ -84,7 +81,7 @@ class Monthly:
         group_by = self.evidence.group_by
         return replace(
             report,
-            headline=self._headline() if is_of_events else short_text(first, 90),
+            headline=self._lead(report.answer[0]),
             figures=self._figures(),
             impact=None,
             course=Course(
@@ -94,6 +91,19 @@ class Monthly:
                 (self._new(), self._still_open(), self._cost()),
             ),
         )
+
+    def _lead(self, first: str) -> str:
+        """Where the newest state has news that no event tells, the headline is that news."""
+        answer, of_events = self.evidence.answer, self.history.answer()
+        if answer.sentences[0] == of_events.sentences[0]:
+            return self._headline()
+        # The end of a long sentence is cut off, and its beginning may be good news.
+        is_bad = answer.verdict == "worse" or any(
+            it.open and it.worse for it in self.history.events
+        )
+        if answer.unread_text and not (is_bad or answer.loss_text or answer.objection_text):
+            return answer.unread_text
+        return short_text(first.rstrip("."), 90)
 
     def section(self) -> Section:
         blocks: list[Block | None] = [self._events(_MOST_EVENTS), group_chart(self.evidence)]

@@ -2,9 +2,10 @@
 
 from django.db.models import Q, QuerySet
 
+from results.datasets.unread import PENDING
 from results.models import Study, Upload
 from results.parsers import registry
-from results.uploads.status import PENDING, files_of
+from results.uploads.status import files_of
 
 
 def outdated(study: Study) -> QuerySet[Upload]:
