@@ -83,6 +83,11 @@ class Claim:
     def interval_text(self) -> str:
         return interval_text(self.interval_pct)
 
+    def doubted(self) -> "Claim":
+        """A loss as one that more runs must confirm."""
+        is_worse = self.verdict == "worse"
+        return replace(self, verdict="inconclusive", suspected=True) if is_worse else self
+
     def words(self, near_loss: bool = False) -> tuple[str, str]:
         """The verb and the figure. Near a loss, nothing is said to be unchanged."""
         s, be = ("", "are") if self.is_plural else ("s", "is")

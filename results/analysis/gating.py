@@ -73,6 +73,13 @@ def own_gate(work: Workings, sides: Sides, where: Filter, pending: int) -> Gate:
     return _gate(work, sides, replace(own_terms(work, sides, where), pending=pending))
 
 
+def finds_a_loss(work: Workings, sides: Sides, where: Filter, own: Gate) -> bool:
+    """By the answer's `own` gate, or by the threshold where a budget allows more."""
+    if own.outcome == "regression" or not work.dataset.budgets:
+        return own.outcome == "regression"
+    return _gate(work, sides, Terms((), where, pending=0, brief=True)).outcome == "regression"
+
+
 def own_terms(work: Workings, sides: Sides, where: Filter) -> Terms:
     """What the answer is held to. A filter sets aside the budgets on what it leaves out."""
     pairs, budgets = work.pairs(sides), [Budget(*each) for each in work.dataset.budgets]

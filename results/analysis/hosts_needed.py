@@ -21,8 +21,8 @@ def claim_of(row: CapacityRow, place: str) -> Claim:
 
 def clause(claims: Sequence[Claim], rows: Mapping[Claim, CapacityRow]) -> str:
     """In whole hosts where the users are known, since a percentage would not match them."""
-    said = [rows[each] for each in spoken(claims)]
-    losses = [row for row in said if row.verdict == "worse" and row.extra_hosts_pct]
+    said = spoken(claims)
+    losses = [rows[it] for it in said if it.verdict == "worse" and rows[it].extra_hosts_pct]
     if not losses:
         return ""
     lead = "so" if len(losses) == len(said) else "where it falls"

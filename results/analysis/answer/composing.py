@@ -17,6 +17,7 @@ from results.analysis.history.index import History
 from results.analysis.history.levels import KEY
 from results.analysis.history.sentences import beside_a_change, beside_a_doubt
 from results.analysis.losses import Losses
+from results.analysis.matching import Sides
 from results.analysis.model import EVERYTHING, Answer, Axis, Filter
 from results.analysis.statistics import WORSE
 from results.analysis.workings import HEAT_CELLS, Workings
@@ -73,19 +74,7 @@ def _of_sides(
     else:
         baseline = work.dataset.baseline
     where = replace(where, role=None, metric=None, search=None, verdict=None)
-    results = [
-        SideResult(
-            work.losses(sides),
-            work.pairs(sides).matching(where),
-            rows.build_comparison(work.pairs(sides), where, "display"),
-            work.impacts(sides, where, ()),
-            work.impacts(sides, where, HEAT_CELLS),
-            work.sweep_changes(sides) if axis == "state" and work.sweeps().count else None,
-            work.fleet(sides, where),
-            gating.own_gate(work, sides, where, pending) if axis == "state" else None,
-        )
-        for sides in chosen
-    ]
+    results = [_result(work, sides, where, pending) for sides in chosen]
     by_state = [each.pairs for each in results if axis == "state"]
     hosts = capacity.capacity(work.cells, by_state, inputs or CapacityInputs()).rows
     found = in_words(work.cells, baseline, results, hosts, where)
@@ -94,6 +83,21 @@ def _of_sides(
     found = mismatches.named_in(found, mismatches.mismatch(by_state, where))
     found = remarks.qualified(found, work.dataset, by_state, where)
     return doubts.qualified(found, work.dataset, work.cells)
+
+
+def _result(work: Workings, sides: Sides, where: Filter, pending: int) -> SideResult:
+    gate = gating.own_gate(work, sides, where, pending) if sides.axis == "state" else None
+    return SideResult(
+        work.losses(sides),
+        work.pairs(sides).matching(where),
+        rows.build_comparison(work.pairs(sides), where, "display"),
+        work.impacts(sides, where, ()),
+        work.impacts(sides, where, HEAT_CELLS),
+        work.sweep_changes(sides) if gate and work.sweeps().count else None,
+        work.fleet(sides, where),
+        gate,
+        confirms=gate is None or gating.finds_a_loss(work, sides, where, gate),
+    )
 
 
 def answer_of_history(work: Workings, history: History, where: Filter = EVERYTHING) -> Answer:

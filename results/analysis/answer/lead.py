@@ -29,6 +29,7 @@ from results.analysis.statistics import PEERS, VERDICTS
 from results.analysis.sweeps.sentence import sentence as about_sweeps
 
 _MOST_SENTENCES = 4
+_HOSTS_DIFFER = "the hosts differ too much to say that it is within the threshold"
 
 
 class _Part(NamedTuple):
@@ -117,7 +118,7 @@ class _Writer(Story):
         gap = self.gap
         nothing = f"there is nothing to compare for {_names(self.waiting)}" * bool(self.waiting)
         but = self._unsaid_objection(first, has_gap=bool(gap or nothing))
-        allowed = "this is within the budget" * self._is_allowed(verdicts)
+        allowed = self._allowance(first, verdicts)
         clauses = [f"{self._opening()}, {first.text}", allowed, but and f"but {but}", gap, nothing]
         lead = "; ".join(filter(None, clauses))
         sentences = [f"{opening(each)}." for each in (lead, *later) if each][:_MOST_SENTENCES]
@@ -138,9 +139,13 @@ class _Writer(Story):
         is_said = "worse" in said or (unsure and not self.objection.is_regression)
         return "" if is_said else self.objection.text
 
-    def _is_allowed(self, verdicts: Sequence[Verdict]) -> bool:
-        """Whether there is a loss, and the gate passes all the same."""
-        return "worse" in verdicts and self.by_state and not self.objection
+    def _allowance(self, first: _Part, verdicts: Sequence[Verdict]) -> str:
+        """For a loss, sure or not, over a gate that passes."""
+        if self.objection or not self.by_state:
+            return ""
+        if "worse" in verdicts:
+            return "this is within the budget"
+        return "this does not hold up the gate" * first.has_loss
 
     def _opening(self) -> str:
         sides = f"from {quoted(self.baseline)} to {quoted(self.sides[0].name)}"
@@ -187,10 +192,10 @@ class _Writer(Story):
 
     def _capacity(self) -> _Part | None:
         """Each state's worst capacity result, and the hosts that it takes."""
-        rows = {
-            hosts_needed.claim_of(row, self.place(row.state, row.load, row.system.name)): row
-            for row in self.capacity
-        }
+        rows = {}
+        for row in self.capacity:
+            place = self.place(row.state, row.load, row.system.name)
+            rows[self.held(hosts_needed.claim_of(row, place))] = row
         if not rows:
             return None
         averages = [each for each in self.overall if each.aspect == "capacity"]
@@ -244,6 +249,8 @@ class _Writer(Story):
             )
             for each, who, pct, sure in found
         ]
+        doubt = _HOSTS_DIFFER * any(claim.suspected for claim in claims)
+        claims = list(map(self.held, claims))
         texts = [
             joined(
                 each.subject,
@@ -255,9 +262,7 @@ class _Writer(Story):
             )
             for each in claims
         ]
-        doubt = "the hosts differ too much to say that it is within the threshold"
-        sequel = doubt * any(claim.suspected for claim in claims)
-        return _Part(listed(texts, most=3), claims, sequel) if claims else None
+        return _Part(listed(texts, most=3), claims, doubt) if claims else None
 
     def _speed(self) -> _Part | None:
         """Speed by kind, load and state."""
@@ -316,7 +321,9 @@ class _Writer(Story):
             for verdict in VERDICTS[: statistics.NOT_COMPARABLE]
             if (count := sum(side.comparison.counts[verdict] for side in self.sides))
         }
-        verdicts += counts
+        # What is worse here is a detail or chance, which the gate does not call a loss.
+        confirmed = any(side.confirms for side in self.sides)
+        verdicts += ("inconclusive" if it == "worse" and not confirmed else it for it in counts)
         words = {"unchanged": "level"} if self.wary else {}
         tallies = [f"{count:,} {words.get(each, each)}" for each, count in counts.items()]
         states = f" with {_names([side.name for side in self.sides])}" * (len(self.sides) > 1)

@@ -1,13 +1,13 @@
 """What an answer is written from, and how it names a place."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from results.analysis.cells import Cells
-from results.analysis.claims import joined, of_row, quoted
+from results.analysis.claims import Claim, joined, of_row, quoted
 from results.analysis.columns import Flags
 from results.analysis.counting import TestCounts
 from results.analysis.fleets import Fleet
@@ -18,6 +18,7 @@ from results.analysis.losses import Losses
 from results.analysis.model import Comparison, Row, Summary
 from results.analysis.pairs import Pairs
 from results.analysis.rows import build_row
+from results.analysis.statistics import SLACK
 from results.analysis.sweeps.changes import SweepChanges
 
 KIND_WORDS = {"synthetic": "in synthetic tests", "application": "in applications"}
@@ -35,6 +36,7 @@ class SideResult:
     sweeps: SweepChanges | None  # Between states only.
     fleet: Fleet
     gate: Gate | None  # Between states only.
+    confirms: bool  # False if the gate, which allows for chance and rounding, finds no loss.
 
     @property
     def pairs(self) -> Pairs:
@@ -61,13 +63,25 @@ class Story:
         self.baseline, self.threshold = baseline, cells.threshold
         self.sides = [side for side in sides if side.comparison.pairs]
         self.waiting = [side.name for side in sides if not side.comparison.pairs]
-        self.overall = [each for side in sides for each in side.overall]
-        self.detailed = [each for side in sides for each in side.detailed]
+        self._unconfirmed = {side.name for side in sides if not side.confirms}
+        self.overall = [self._with_held(each) for side in sides for each in side.overall]
+        self.detailed = [self._with_held(each) for side in sides for each in side.detailed]
         self.tests = TestCounts(*map(sum, zip(*(side.tests for side in sides), strict=True)))
         self.by_state = sides[0].pairs.sides.axis == "state"
         self.name_states = len(sides) > 1 or self._varies("state")
         self.name_loads, self.name_systems = self._varies("load"), self._varies("system")
         self.any_loss = any(each.lead.is_loss for each in (*self.overall, *self.detailed))
+
+    def held(self, claim: Claim) -> Claim:
+        """No loss is surer than the gate finds it. One of just the threshold is within it."""
+        is_over = claim.performance_pct is None or -claim.performance_pct > self.threshold + SLACK
+        return claim.doubted() if is_over and claim.state in self._unconfirmed else claim
+
+    def _with_held(self, impact: Impact) -> Impact:
+        if impact.verdict != "worse":
+            return impact
+        claims = sorted(map(self.held, impact.claims), key=lambda claim: claim.badness)
+        return replace(impact, claims=tuple(claims), verdict=claims[0].verdict)
 
     def _varies(self, column: str) -> bool:
         found = (side.pairs[column][side.pairs.compared & side.asked] for side in self.sides)

@@ -84,7 +84,7 @@ def group_item(evidence: Evidence, row: GroupRow, average: Summary) -> Item:
 def led_by_groups(evidence: Evidence, report: Report) -> Report:
     """Where some systems lose and the rest do not, their group is a better name than a count."""
     worst = min(evidence.impacts("category"), key=severity, default=None)
-    if not (worst and (losses := losing_groups(evidence))):
+    if not (report.verdict == "worse" and worst and (losses := losing_groups(evidence))):
         return report
     row, average = losses[0]
     # A large group drags the whole fleet's average down, and is still the cause.

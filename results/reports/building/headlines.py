@@ -53,9 +53,10 @@ def scope(evidence: Evidence) -> str:
 def headline(evidence: Evidence) -> str:
     """The largest settled loss: in hosts, or what an average would hide, or else the average."""
     costly = [row for row in costly_first(evidence) if row.basis != "cpu_utilization"]
-    if costly and costly[0].verdict == "worse" and (text := _hosts_headline(costly)):
-        return text
     answer = evidence.answer
+    is_sure = answer.verdict == "worse"
+    if is_sure and costly and costly[0].verdict == "worse" and (text := _hosts_headline(costly)):
+        return text
     if answer.objection_text:
         return short_text(opening(answer.objection_text), _LONGEST_HEADLINE)
     averages = sorted(evidence.averages, key=lambda each: each.lead.badness)
@@ -63,17 +64,17 @@ def headline(evidence: Evidence) -> str:
     if not losses:
         if 0 < len(answer.loss_text) <= _LONGEST_HEADLINE:
             return opening(answer.loss_text)
-        if answer.gap_text and answer.verdict != "worse":
+        if answer.gap_text and not is_sure:
             return short_text(answer.gap_text, _LONGEST_HEADLINE)
         if answer.unread_text and answer.verdict == "inconclusive":
             return answer.unread_text
         return _HEADLINES.get(answer.verdict, "There is nothing to compare yet")
     worst = next((each for each in losses if each.aspect != "utilization"), losses[0])
-    if _is_plain_loss(worst):
+    if is_sure and _is_plain_loss(worst):
         return _speed_headline(evidence, [each for each in averages if each.aspect == "speed"])
     place = under(short_name(worst.load, 30)) * (len(evidence.loads) > 1)
     place = joined(place, f"with “{short_name(worst.state)}”" * (len(evidence.states) > 1), by=" ")
-    claims = [_brief(each) for each in worst.claims[:2]]
+    claims = [_brief(each if is_sure else each.doubted()) for each in worst.claims[:2]]
     claims[0] = replace(claims[0], place=place)
     both = clause(claims)
     text = both if len(both) <= _LONGEST_HEADLINE else clause(claims[:1])

@@ -1,6 +1,7 @@
 """The first sentence, the report's headline and the gate tell one story."""
 
 import os
+import re
 from dataclasses import astuple, replace
 
 import pytest
@@ -12,11 +13,14 @@ from results.analysis.study import Analysis
 from results.notifications.assessing import assessment
 from results.reports.building import build_report
 from tests.results.analysis.building import SCORE, VSIMAX, Study, metric
+from tests.results.analysis.disks import FIO, io
 from tests.results.analysis.random_studies import ERRORS, USERS, random_study
 from tests.results.reports.awkward import BRIEF
 
 STUDIES = 10 * int(os.environ.get("BENCHSITE_FUZZ_EXAMPLES", 25))
+ONCE_APART = (324, 407, 482, 606, 671, 718, 911, 1360, 2854, 3251)
 GOOD_NEWS = ("No cost shows in the averages", "Performance improved")
+PASSES = re.compile("within the budget|does not hold up the gate")
 FAILED, IMPORT = ["failed"] * 3, metric("import")
 
 
@@ -103,6 +107,34 @@ def test_a_loss_that_is_clear_only_over_all_hosts_fails_the_gate():
     assert analysis.gate([Budget(7)]).outcome == "inconclusive"
 
 
+def test_a_loss_that_rounding_could_explain_is_not_made_sure_by_an_average():
+    study = Study().pair(runs(100), runs(99)).pair([5] * 3, [6] * 3, ERRORS, resolution=1)
+    analysis = study.analysis()
+    assert analysis.gate().outcome == "inconclusive"
+    assert said(analysis) == ("inconclusive", "speed may fall 9.2 %.")
+    assert build_report(analysis, BRIEF).headline == "Speed may fall 9.2 %"
+
+
+def test_one_noisy_host_of_a_fleet_only_may_have_lost():
+    study = Study().pair([96, 100, 104], [84, 88, 92], on="I")
+    for host in "ABCDEFGH":
+        study.pair([96, 100, 104], [96, 100, 104], on=host)
+    analysis = study.analysis()
+    assert analysis.gate().outcome == "inconclusive"
+    assert said(analysis) == ("inconclusive", "speed may fall 12.0 % on I, while the rest holds.")
+
+
+def test_a_small_loss_on_single_runs_says_that_the_gate_passes():
+    study = Study()
+    for depth, after in ((1, 93), (8, 100), (64, 100)):
+        study.pair([100], [after], FIO["read_iops"], work=io(queue_depth=depth))
+    analysis = study.analysis()
+    verdict, sentence = said(analysis)
+    assert (analysis.gate().outcome, verdict) == ("pass", "inconclusive")
+    assert "may fall 7.0 %" in sentence
+    assert sentence.endswith("; this does not hold up the gate.")
+
+
 def test_a_state_in_which_everything_failed_is_not_waited_for():
     answer = Study().pair(runs(100), FAILED).analysis().answer()
     assert answer.sentences[0] == "Every run in “Post” failed, so there is nothing to compare."
@@ -135,7 +167,7 @@ def test_a_budget_on_what_a_filter_leaves_out_is_no_objection():
 
 
 def test_random_studies_get_one_story():
-    for seed in range(STUDIES):
+    for seed in (*range(STUDIES), *ONCE_APART):
         analysis = random_study(seed)
         budgets = [Budget(*each) for each in analysis.dataset.budgets]
         report = build_report(analysis, BRIEF, sections=False)
@@ -143,6 +175,8 @@ def test_random_studies_get_one_story():
         if not outcomes:
             continue
         worst, standing = min(outcomes.values(), key=list(EXIT_CODES).index), assessment(analysis)
+        plain = {analysis.gate((), None, it).outcome for it in outcomes}
+        is_confirmed = "regression" in (worst, *plain)
         stories = [
             (worst, standing["verdict"], standing["headline"]),
             (worst, report.verdict, report.answer[0]),
@@ -157,6 +191,8 @@ def test_random_studies_get_one_story():
             else:
                 assert verdict not in ("unchanged", "better"), case
                 assert "unchanged" not in sentence, case
+            assert verdict != "worse" or is_confirmed, case
+            assert outcome != "pass" or "may " not in sentence or PASSES.search(sentence), case
             assert outcome != "regression" or verdict in ("worse", "unpaired"), case
         assert worst == "pass" or report.headline not in GOOD_NEWS, seed
         assert worst == "pass" or "unchanged" not in report.headline, seed
