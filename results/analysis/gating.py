@@ -70,8 +70,15 @@ def _levelled_gate(levelled: levelling.Levelled, terms: Terms) -> Gate:
     return replace(found, checks=(*found.checks, *map(acknowledged_check, levelled.excused)))
 
 
-def own_gate(work: Workings, sides: Sides, where: Filter) -> Gate:
-    return _gate(work, sides, own_terms(work, sides, where))
+def own_gate(work: Workings, sides: Sides, where: Filter, pending: int) -> Gate:
+    return _gate(work, sides, replace(own_terms(work, sides, where), pending=pending))
+
+
+def finds_a_loss(work: Workings, sides: Sides, where: Filter, own: Gate) -> bool:
+    """By the answer's `own` gate, or by the threshold where a budget allows more."""
+    if own.outcome == "regression" or not work.dataset.budgets:
+        return own.outcome == "regression"
+    return _gate(work, sides, Terms((), where, pending=0, brief=True)).outcome == "regression"
 
 
 def own_terms(work: Workings, sides: Sides, where: Filter) -> Terms:
