@@ -65,6 +65,9 @@ def _migrate_to(migrations: list[schema.Migration]) -> None:
     if not set(schema.applied()) <= set(migrations):
         executor = MigrationExecutor(connection)
         executor.migrate([(app, None) for app in sorted(executor.loader.migrated_apps)])
+    if not schema.applied():
+        schema.create(migrations)
+        return
     executor = MigrationExecutor(connection)
     graph, done = executor.loader.graph, executor.loader.applied_migrations
     steps = dict.fromkeys(step for key in migrations for step in graph.forwards_plan(key))
