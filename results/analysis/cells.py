@@ -11,6 +11,7 @@ from results.analysis.columns import (
     greatest,
     group,
     least,
+    narrow,
     spans,
     split,
     sums,
@@ -43,7 +44,8 @@ class Cells:
 
         measured = (status <= LOWER_BOUND) & np.isfinite(value)
         order = _by_cell_and_size(np.flatnonzero(measured), cell, value)
-        self.values, self.value_cell, self.value_run = value[order], cell[order], run[order]
+        self.values, self.value_cell = value[order], cell[order]
+        self.value_run = narrow(run)[order]
         self.value_is_bound = status[order] == LOWER_BOUND
         gaps = np.flatnonzero(~measured)
         gaps = gaps[np.argsort(cell[gaps], kind="stable")]
@@ -141,10 +143,10 @@ def _identify(
     if len(labels.generations) > 1:
         generation = _settled(generation, cell, len(sample))
         cell, sample = group(cell, generation)
-    columns = {name: column[run[sample]] for name, column in labels.of_run.items()}
-    columns |= {name: column[metric[sample]] for name, column in labels.of_metric.items()}
+    columns = {name: narrow(column)[run[sample]] for name, column in labels.of_run.items()}
+    columns |= {name: narrow(column)[metric[sample]] for name, column in labels.of_metric.items()}
     own = {"metric": metric, "target": target, "workload": workload, "generation": generation}
-    return cell, columns | {name: column[sample] for name, column in own.items()}
+    return cell, columns | {name: narrow(column[sample]) for name, column in own.items()}
 
 
 def _settled(generation: Ints, slot: Ints, count: int) -> Ints:

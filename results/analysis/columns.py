@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,10 +11,16 @@ Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 ABSENT = -1
+AT_ONCE = 50_000  # Entries, where whole columns in between would decide the peak of memory.
 
 
 def ints(items: Iterable[int]) -> Ints:
     return np.fromiter(items, dtype=np.int64)
+
+
+def narrow(labels: Ints) -> Ints:
+    """In half the memory. Not for the numbers of cells or values, whose products could overflow."""
+    return cast(Ints, labels.astype(np.int32))
 
 
 def numbered(names: Iterable[Hashable], order: Iterable[Hashable] = ()) -> Ints:
@@ -57,6 +63,10 @@ def split(items: Ints, *columns: NDArray[Any]) -> list[Ints]:
     groups, _ = group(*(column[items] for column in columns))
     ordered = items[np.argsort(groups, kind="stable")]
     return np.split(ordered, np.cumsum(np.bincount(groups))[:-1])
+
+
+def stretches(length: int) -> list[slice]:
+    return [slice(start, start + AT_ONCE) for start in range(0, length, AT_ONCE)]
 
 
 def spans(starts: Ints, sizes: Ints) -> Ints:

@@ -31,7 +31,7 @@ class Means:
     value: Floats
     variance: Floats  # Of the mean, in logarithms if it is a geometric one.
     freedom: Floats
-    influence: Floats  # Its squares add up to the cell's variance.
+    influence: Floats  # Its squares add up to the cell's variance. Empty for plain means.
 
 
 def means(values: Floats, cells: Ints, sizes: Ints, *, logarithmic: bool, trimmed: bool) -> Means:
@@ -54,7 +54,9 @@ def means(values: Floats, cells: Ints, sizes: Ints, *, logarithmic: bool, trimme
         offsets -= (sums(cells, offsets, count) / sizes)[cells]
         influence = np.divide(offsets, np.sqrt(np.maximum(kept * (kept - 1), 1))[cells], offsets)
         value = middle * np.exp(centre) if logarithmic else middle + centre
-        return Means(value, sums(cells, influence**2, count), kept - 1.0, influence)
+        variance = sums(cells, influence**2, count)
+    # Only geometric means are averaged further, and this column is as long as the study.
+    return Means(value, variance, kept - 1.0, influence if logarithmic else np.empty(0))
 
 
 def welch_freedom(

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from results.analysis import statistics, tails
-from results.analysis.cells import TRIMMED
+from results.analysis.cells import TRIMMED, Cells
 from results.analysis.columns import (
     ABSENT,
+    AT_ONCE,
     Flags,
     Floats,
     Ints,
@@ -19,6 +20,7 @@ from results.analysis.columns import (
     group,
     least,
     spans,
+    split,
     sums,
     tally,
 )
@@ -139,19 +141,15 @@ class Groups:
         mean, _, freedom = cells.averaged(own, trimmed * TRIMMED)
         usual, _, _ = cells.averaged(own, pairs.mode[members])
         weight, n = pairs["direction"][members] / self.size[of_member], cells.n[own]
-        values = spans(cells.start[own], n)
-        influence = cells.means(0).influence[values]
-        if trimmed.any():
-            cut = np.repeat(trimmed, n)
-            influence[cut] = cells.means(TRIMMED).influence[values[cut]]
-        influence *= np.repeat(weight, n)
-        groups, runs = np.repeat(of_member, n), cells.value_run[values]
-        del values  # As long as the study has values.
-        shares, sample = group(groups, runs)
+        # A few whole groups at a time, since several columns have an entry for each value.
+        batch = np.cumsum(sums(of_member, n, self.count)).astype(np.int64) // AT_ONCE
+        batches = split(np.arange(len(members)), batch[of_member]) or [members]
+        parts = [_shares(cells, own[it], of_member[it], weight[it], trimmed[it]) for it in batches]
+        groups, runs, influence = map(np.concatenate, zip(*parts, strict=True))
         return _Side(
-            groups[sample],
-            runs[sample],
-            sums(shares, influence, len(sample)),
+            groups,
+            runs,
+            influence,
             least(of_member, freedom, self.count),
             least(of_member, n, self.count),
             sums(of_member, np.log(mean / usual) * weight, self.count),
@@ -161,6 +159,22 @@ class Groups:
         """Filters that would split a group, such as a metric's name, do not apply."""
         whole = replace(where, role=None, metric=None, search=None)
         return self.pairs.cells.labels.matching(whole, self.columns, [self.pairs.sides.axis])
+
+
+def _shares(
+    cells: Cells, own: Ints, of_cell: Ints, weight: Floats, trimmed: Flags
+) -> tuple[Ints, Ints, Floats]:
+    """Each group and run behind these cells, and what that run adds to that group's error."""
+    n = cells.n[own]
+    values = spans(cells.start[own], n)
+    influence = cells.means(0).influence[values]
+    if trimmed.any():
+        cut = np.repeat(trimmed, n)
+        influence[cut] = cells.means(TRIMMED).influence[values[cut]]
+    influence *= np.repeat(weight, n)
+    groups, runs = np.repeat(of_cell, n), cells.value_run[values]
+    shares, sample = group(groups, runs)
+    return groups[sample], runs[sample], sums(shares, influence, len(sample))
 
 
 def _eligible(pairs: Pairs, of_pair: Ints) -> Flags:

@@ -7,7 +7,7 @@ from scipy.special import pdtrc
 
 from results.analysis.cells import Cells
 from results.analysis.claims import quoted
-from results.analysis.columns import ABSENT, Floats, Ints, group, ints, split, tally
+from results.analysis.columns import ABSENT, Floats, Ints, group, ints, split, stretches, tally
 from results.analysis.findings.case import Case, Flagged, Instance
 from results.analysis.formatting import CATEGORY_WORDS, listed
 from results.analysis.labels import DETAIL, PRIMARY
@@ -65,9 +65,10 @@ def _scrambled(numbers: Floats, salt: Ints | int = 0) -> Ints:
     return mixed.view(np.int64)
 
 
-def _fingerprints(owners: Ints, hashes: Ints, count: int) -> Ints:
-    totals = np.zeros(count, dtype=np.int64)
-    np.add.at(totals, owners, hashes)
+def _fingerprints(cells: Cells) -> Ints:
+    totals = np.zeros(cells.count, dtype=np.int64)
+    for part in stretches(len(cells.values)):
+        np.add.at(totals, cells.value_cell[part], _scrambled(cells.values[part]))
     return np.unique(totals, return_inverse=True)[1]
 
 
@@ -95,7 +96,7 @@ def _same_cells(case: Case) -> Iterator[Instance]:
     """Within a system, tool, category and target: conditions that share their values."""
     cells = case.cells
     telling, step = _telling(cells)
-    prints = _fingerprints(cells.value_cell, _scrambled(cells.values), cells.count)
+    prints = _fingerprints(cells)
     block, blocks = group(*(cells[name] for name in ("system", "tool", "category", "target")))
     item, _ = group(cells["workload"], cells["metric"], cells["generation"])
     alike, sample = group(block[telling], item[telling], prints[telling])
@@ -149,14 +150,17 @@ def _same_runs(case: Case) -> Iterator[Instance]:
     telling, step = _telling(cells)
     used = np.zeros(cells.count, dtype=bool)
     used[telling] = True
-    counted, count = used[cells.value_cell], len(labels.runs)
     item, _ = group(cells["metric"], cells["target"], cells["workload"])
-    hashes = _scrambled(cells.values, item[cells.value_cell])[counted]
-    run = cells.value_run[counted]
-    prints = _fingerprints(run, hashes, count)
-    surprise = -np.log(_odds(step))[cells.value_cell[counted]]
-    distinctive = np.bincount(run, surprise, count) > -np.log(UNLIKELY_RUN)
-    runs = np.flatnonzero(distinctive & (tally(run, count) >= FEWEST_VALUES))
+    count, of_cell = len(labels.runs), -np.log(_odds(step))
+    totals, surprise, sizes = np.zeros(count, np.int64), np.zeros(count), np.zeros(count, np.int64)
+    for part in stretches(len(cells.values)):
+        counted = part.start + np.flatnonzero(used[cells.value_cell[part]])
+        cell, run = cells.value_cell[counted], cells.value_run[counted]
+        np.add.at(totals, run, _scrambled(cells.values[counted], item[cell]))
+        np.add.at(surprise, run, of_cell[cell])
+        np.add.at(sizes, run, 1)
+    prints = np.unique(totals, return_inverse=True)[1]
+    runs = np.flatnonzero((surprise > -np.log(UNLIKELY_RUN)) & (sizes >= FEWEST_VALUES))
     runs = runs[tally(prints[runs], count)[prints[runs]] > 1]
     state, load = labels.of_run["state"], labels.of_run["load"]
     for twins in split(runs, labels.of_run["system"], prints):

@@ -39,12 +39,15 @@ def _outliers(cells: Cells, judged: Flags) -> tuple[Ints, Floats]:
     keep = middle[chosen] > 0
     chosen, start, n = chosen[keep], start[keep], n[keep]
     # A run that gave zero is as far off as one that gave a thousandth.
-    offsets = np.log((cells.values / middle[cells.value_cell]).clip(1e-3, 1e9))
+    offsets = middle[cells.value_cell]  # Worked on in place, as it is as long as the study.
+    np.divide(cells.values, offsets, out=offsets)
+    np.log(offsets.clip(1e-3, 1e9, out=offsets), out=offsets)
     extreme = np.where(-offsets[start] > offsets[start + n - 1], start, start + n - 1)
     own = offsets[extreme]
     offsets[extreme] = 0
     rest = sums(cells.value_cell, offsets, cells.count)[chosen] / (n - 1)
-    squares = sums(cells.value_cell, offsets**2, cells.count)[chosen]
+    squares = sums(cells.value_cell, np.square(offsets, out=offsets), cells.count)[chosen]
+    del offsets
     scatter = np.sqrt((squares - rest**2 * (n - 1)).clip(min=0) / (n - 2))
     # What is left of a cell without its extreme understates the noise, by about this much.
     typical = scatter * n / (n - 2.25)
