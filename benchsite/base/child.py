@@ -1,6 +1,7 @@
 """Work that could take too long or too much memory, in a process of its own."""
 
 import os
+import pickle
 import sys
 import threading
 from collections.abc import Callable
@@ -48,7 +49,7 @@ def run_in_child(
     with ours:
         # Not as arguments of `start`, which would wait for ever on a child that died meanwhile.
         with suppress(OSError):
-            ours.send((function, arguments))
+            _send(ours, (function, arguments))
         while wait([future], _HEARTBEAT_SECONDS).not_done:
             with suppress(EOFError, OSError):
                 while ours.poll():
@@ -72,11 +73,24 @@ def tell_progress(share: float) -> None:
         _parent.send(share)
 
 
+def _send(pipe: Any, work: object) -> None:
+    """NumPy's columns go from where they lie. Inside the pickle, each would be copied twice."""
+    columns: list[pickle.PickleBuffer] = []
+    pipe.send((pickle.dumps(work, protocol=5, buffer_callback=columns.append), len(columns)))
+    for column in columns:
+        pipe.send_bytes(column.raw())
+
+
+def _received(pipe: Any) -> Any:
+    rest, columns = pipe.recv()
+    return pickle.loads(rest, buffers=[bytearray(pipe.recv_bytes()) for _ in range(columns)])
+
+
 def _work(parent: Any, memory: int) -> Any:
     global _parent
     _parent = parent
     tune()
-    function, arguments = parent.recv()
+    function, arguments = _received(parent)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     if sys.platform == "linux":
         import resource

@@ -6,10 +6,10 @@ from django.conf import settings
 from limits import RateLimitItemPerMinute
 from limits.storage import storage_from_string
 from limits.strategies import FixedWindowRateLimiter
-from redis import RedisError
 
 from benchsite.base.digests import digest
 from benchsite.base.errors import Refusal
+from benchsite.base.redis_faults import redis_fault
 
 logger = logging.getLogger(__name__)
 counts = storage_from_string(
@@ -24,7 +24,7 @@ def spend(action: str, who: str) -> None:
     try:
         if _limiter.hit(RateLimitItemPerMinute(limit), action, digest(who)):
             return
-    except RedisError:
+    except redis_fault():
         logger.warning("Rates are not counted while Redis is unavailable")
         return
     raise Refusal(

@@ -8,7 +8,9 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management.base import CommandError
+from django.core.signals import request_finished
 from django.core.wsgi import get_wsgi_application
+from django.db import connection
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.server import create_server
@@ -53,7 +55,14 @@ def web_server(listener: socket.socket) -> Any:
     )
     server.channel_class = _Channel
     server.task_dispatcher = _Lanes(server.task_dispatcher)
+    request_finished.connect(_drop_page_cache)
     return server
+
+
+def _drop_page_cache(**_: Any) -> None:
+    """SQLite keeps 2 MB for each idle thread, of pages that the system has cached anyway."""
+    if connection.vendor == "sqlite" and connection.connection:
+        connection.connection.execute("PRAGMA shrink_memory")
 
 
 class _Lanes:

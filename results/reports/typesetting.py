@@ -5,9 +5,10 @@ People's text reaches it only as JSON data, never as markup.
 
 import json
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-import typst
+if TYPE_CHECKING:  # The functions import it, so that the process that names them does not.
+    import typst
 
 _SANS = ("Inter", "Segoe UI", "Helvetica Neue", "Arial", "Liberation Sans", "Noto Sans")
 _FALLBACKS = ("DejaVu Sans", "Noto Sans CJK SC", "Microsoft YaHei", "Libertinus Serif")
@@ -22,6 +23,8 @@ def typeset(
     system_fonts: bool,
 ) -> tuple[bytes, bool]:
     """The document, and whether it needed the style's warning of a missing font."""
+    import typst
+
     fonts = typst.Fonts(include_system_fonts=system_fonts)
     installed = set(fonts.families())
     lacking = not _has_glyphs(unusual_characters(report), fonts)
@@ -41,11 +44,15 @@ def unusual_characters(text: str) -> str:
 
 
 def has_glyphs(characters: str, system_fonts: bool) -> bool:
+    import typst
+
     return _has_glyphs(characters, typst.Fonts(include_system_fonts=system_fonts))
 
 
-def _has_glyphs(characters: str, fonts: typst.Fonts) -> bool:
+def _has_glyphs(characters: str, fonts: "typst.Fonts") -> bool:
     """Typst draws a box for a missing glyph without a word, except that PDF/A forbids it."""
+    import typst
+
     source = b"#set document(date: datetime(year: 2000, month: 1, day: 1))\n#sys.inputs.text"
     compiler = typst.Compiler(source, font_paths=fonts, sys_inputs={"text": characters})
     try:

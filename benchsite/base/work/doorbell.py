@@ -8,10 +8,10 @@ from django.conf import settings
 from django.db import transaction
 from django.dispatch import Signal
 from kombu.exceptions import ChannelError, KombuError
-from redis import RedisError
+
+from benchsite.base.redis_faults import redis_fault
 
 logger = logging.getLogger(__name__)
-_BROKER_FAULTS = (KombuError, RedisError, OSError)
 _PAUSE_SECONDS = 2
 _paused_until = 0.0
 
@@ -36,7 +36,7 @@ def depth(queue: str) -> int | None:
             return int(connection.default_channel.queue_declare(queue, passive=True).message_count)
     except ChannelError:
         return 0  # Redis keeps no empty lists.
-    except _BROKER_FAULTS:
+    except (KombuError, OSError, redis_fault()):
         return None
 
 
@@ -47,7 +47,7 @@ def _send(task: str, row_id: int, queue: str) -> None:
         return
     try:
         current_app.signature(task, args=(row_id,)).apply_async(queue=queue)
-    except _BROKER_FAULTS as error:
+    except (KombuError, OSError, redis_fault()) as error:
         _paused_until = time.monotonic() + _PAUSE_SECONDS
         logger.warning("The broker is unavailable, so new work waits for the sweep: %s", error)
 

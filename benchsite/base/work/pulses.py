@@ -3,7 +3,8 @@
 import logging
 
 from django.core.cache import cache
-from redis import RedisError
+
+from benchsite.base.redis_faults import redis_fault
 
 logger = logging.getLogger(__name__)
 TIMER = "timer"
@@ -14,12 +15,12 @@ _SILENT_AFTER_SECONDS = 30
 def note(*names: str) -> None:
     try:
         cache.set_many({f"pulse:{name}": True for name in names}, _SILENT_AFTER_SECONDS)
-    except RedisError:
+    except redis_fault():
         logger.debug("No pulse while Redis is unavailable")
 
 
 def is_alive(name: str) -> bool:
     try:
         return cache.get(f"pulse:{name}") is not None
-    except RedisError:
+    except redis_fault():
         return False

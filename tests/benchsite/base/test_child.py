@@ -2,6 +2,7 @@ import os
 import sys
 import time
 
+import numpy as np
 import pytest
 
 from benchsite.base.child import ChildDied, ChildFailed, run_in_child
@@ -11,6 +12,16 @@ def test_the_result_and_the_exception_come_back():
     assert run_in_child(int, "42") == 42
     with pytest.raises(ValueError, match="forty"):
         run_in_child(int, "forty")
+
+
+def test_columns_arrive_whole_and_can_be_changed():
+    table = np.arange(300_000.0).reshape(-1, 3)
+    columns = [table.ravel(), table.T, table[:, 1], np.empty(0), np.arange(3, dtype=np.int8)]
+    work = "for column in columns: column += 1\nraise ValueError(columns)"
+    with pytest.raises(ValueError, match="array") as sent_back:
+        run_in_child(exec, work, {"columns": columns})
+    for there, here in zip(sent_back.value.args[0], columns, strict=True):
+        assert np.array_equal(there, here + 1)
 
 
 def test_the_time_limit_is_named(settings):
