@@ -1,5 +1,7 @@
 """The `benchsite` program: Django's commands, plus those that need no database."""
 
+import atexit
+import gc
 import os
 import sys
 import traceback
@@ -9,6 +11,8 @@ _OWN_APPS = ("benchsite", "results", "runners")
 
 
 def main() -> None:
+    # Or Python spends a fifth of a short command on freeing modules just before it ends.
+    atexit.register(gc.freeze)
     arguments = sys.argv[1:]
     if arguments[:1] == ["parse"]:
         from results.parsers.command import main as parse

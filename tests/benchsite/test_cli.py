@@ -24,3 +24,9 @@ def test_a_database_that_is_not_up_to_date_is_no_regression(tmp_path):
     done = portal.run("gate", "january", check=False)
     assert done.returncode == 2
     assert done.stderr.startswith("The database is from an earlier release.")
+
+
+def test_the_server_loads_no_large_library_that_its_pages_do_without(tmp_path):
+    code = "import sys, benchsite.urls, benchsite.management.commands.serve; print(*sys.modules)"
+    loaded = set(Portal(tmp_path).shell(code).split())
+    assert loaded & {"redis", "typst", "pptx", "apprise", "scipy.stats"} == set()

@@ -7,6 +7,7 @@ from results.demo import load_demo
 
 class Command(BaseCommand):
     help = "Load the six demo studies."
+    requires_system_checks = ()
 
     def handle(self, *args: Any, **options: Any) -> None:
         for study in load_demo():

@@ -10,6 +10,7 @@ from results.transfer.exporting import archive_name, export
 
 class Command(BaseCommand):
     help = "Write a study, with its original files, as an archive that import_study reads."
+    requires_system_checks = ()
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("slug", help="as in the study's address")

@@ -14,6 +14,7 @@ USAGE_ERROR = 2
 
 class Command(BaseCommand):
     help = "Check a study against its budgets. Exits 0 on pass, 1 on regression, 3 if inconclusive."
+    requires_system_checks = ()
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("slug")

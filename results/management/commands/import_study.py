@@ -9,6 +9,7 @@ from results.transfer.importing import study_import
 
 class Command(BaseCommand):
     help = "Make a new study from an exported archive, and print its slug."
+    requires_system_checks = ()
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file")

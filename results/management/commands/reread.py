@@ -12,6 +12,7 @@ from results.uploads.worker.pipeline import process, sweep
 
 class Command(BaseCommand):
     help = "Read stored files again with today's parsers, and say what changed."
+    requires_system_checks = ()
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("slugs", nargs="*", metavar="STUDY", help="By default, all open ones.")

@@ -9,6 +9,7 @@ from benchsite.accounts.people import reset_path
 
 class Command(BaseCommand):
     help = "Print a one-time link with which a person sets a new password."
+    requires_system_checks = ()
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name")

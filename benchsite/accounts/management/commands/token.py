@@ -9,6 +9,7 @@ from benchsite.accounts.models import User
 
 class Command(BaseCommand):
     help = "Print a new API token for a user, who is created if needed."
+    requires_system_checks = ()
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name")
