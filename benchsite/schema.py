@@ -14,7 +14,7 @@ Migration = tuple[str, str]
 
 def upgrade() -> None:
     if not applied():
-        create(list(MigrationLoader(None).graph.nodes))
+        create(of_release())
     call_command("migrate", interactive=False, verbosity=0)
 
 
@@ -48,6 +48,10 @@ def applied() -> list[Migration]:
     return known(ours, "The database")
 
 
+def of_release() -> list[Migration]:
+    return list(MigrationLoader(None).graph.nodes)
+
+
 def of_portal() -> list[Migration]:
     """As `applied`, for what must not mistake a mistyped folder for an empty portal."""
     if migrations := applied():
@@ -59,7 +63,7 @@ def of_portal() -> list[Migration]:
 
 
 def require_current() -> None:
-    if MigrationLoader(None).graph.nodes.keys() - of_portal():
+    if set(of_release()) - set(of_portal()):
         raise CommandError(
             "The database is from an earlier release. Stop the portal, and start it again or run "
             "`benchsite prepare`."

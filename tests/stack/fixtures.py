@@ -8,12 +8,15 @@ import os
 import shutil
 import signal
 from contextlib import ExitStack
+from unittest import mock
 
 import pytest
 from django.conf import settings
+from django.core.management.commands import migrate
 from filelock import FileLock
 from playwright.sync_api import expect
 
+from benchsite import schema
 from tests.stack.browser import chromium, new_page
 from tests.stack.portal import Portal, TeamPortal
 from tests.stack.services import Postgres, Redis
@@ -77,17 +80,30 @@ def django_db_modify_db_settings(request):
 
 
 @pytest.fixture(scope="session")
+def django_db_setup(request):
+    """The test database gets its tables as a new portal's does: in one step."""
+    handle = migrate.Command.handle
+
+    def create_first(*arguments, **options):
+        schema.create(schema.of_release())
+        return handle(*arguments, **options)
+
+    with mock.patch.object(migrate.Command, "handle", create_first):
+        request.getfixturevalue("django_db_setup")
+
+
+@pytest.fixture(scope="session")
 def new_portal(tmp_path_factory):
     """new_portal(*serve_arguments, env=None) gives a stopped portal that has the user "owner".
 
-    Its data folder is a copy of one that all workers share, since migrating takes seconds.
+    Its data folder is a copy of one that all workers share, since making one takes seconds.
     """
     shared = tmp_path_factory.getbasetemp()
     shared = shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared
     template, users = Portal(shared / "template"), shared / "template-users.json"
     with FileLock(shared / "template.lock"):
         if not users.exists():
-            template.run("migrate")
+            template.run("prepare")
             template.token()
             users.write_text(json.dumps(template.users))
 

@@ -65,7 +65,7 @@ class Portal:
         """Start whatever is not running, and wait until /healthz is content."""
         for process in self.processes.values():
             process.start()
-        wait_for(self._is_healthy, "the portal to become healthy", pause=0.5)
+        wait_for(self._is_healthy, "the portal to become healthy", pause=0.2)
         return self
 
     def stop(self):
