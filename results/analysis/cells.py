@@ -36,7 +36,7 @@ class Cells:
         self.threshold = dataset.threshold_pct
         self.of_history = dataset.history or bool(dataset.acknowledged)
         source = dataset.values
-        run = positions(list(dataset.runs), source.run)
+        run = narrow(positions(list(dataset.runs), source.run))
         used = np.flatnonzero(run != ABSENT)
         run, value, status = run[used], source.value[used], source.status[used]
         cell, self.columns = _identify(dataset, labels, used, run)
@@ -44,8 +44,7 @@ class Cells:
 
         measured = (status <= LOWER_BOUND) & np.isfinite(value)
         order = _by_cell_and_size(np.flatnonzero(measured), cell, value)
-        self.values, self.value_cell = value[order], cell[order]
-        self.value_run = narrow(run)[order]
+        self.values, self.value_cell, self.value_run = value[order], cell[order], run[order]
         self.value_is_bound = status[order] == LOWER_BOUND
         gaps = np.flatnonzero(~measured)
         gaps = gaps[np.argsort(cell[gaps], kind="stable")]
@@ -131,15 +130,15 @@ def _identify(
 ) -> tuple[Ints, dict[str, Ints]]:
     """Each entry's cell, and each cell's labels."""
     source = dataset.values
-    metric = positions(list(dataset.metrics), source.metric[used])
-    target = positions(labels.target_ids, source.target[used])
-    workload = positions(labels.workload_ids, source.workload[used])
+    metric = narrow(positions(list(dataset.metrics), source.metric[used]))
+    target = narrow(positions(labels.target_ids, source.target[used]))
+    workload = narrow(positions(labels.workload_ids, source.workload[used]))
     if min(column.min(initial=0) for column in (metric, target, workload)) == ABSENT:
         raise ValueError("The values name a metric, target or workload that the dataset lacks.")
     condition, _ = group(*(labels.of_run[name] for name in ("system", "state", "load")))
-    tool = labels.of_metric["tool"][metric]
-    cell, sample = group(condition[run], tool, target, workload, metric)
-    generation = labels.of_run["generation"][run]
+    tool = narrow(labels.of_metric["tool"])[metric]
+    cell, sample = group(narrow(condition)[run], tool, target, workload, metric)
+    generation = narrow(labels.of_run["generation"])[run]
     if len(labels.generations) > 1:
         generation = _settled(generation, cell, len(sample))
         cell, sample = group(cell, generation)
@@ -161,4 +160,7 @@ def _settled(generation: Ints, slot: Ints, count: int) -> Ints:
 def _by_cell_and_size(entries: Ints, cell: Ints, value: Floats) -> Ints:
     # Two plain sorts are several times faster than lexsort.
     by_size = entries[np.argsort(value[entries])]
-    return by_size[np.argsort(cell[by_size] * len(entries) + np.arange(len(entries)))]
+    keys = cell[by_size]
+    keys *= len(entries)
+    keys += np.arange(len(entries))
+    return by_size[np.argsort(keys)]

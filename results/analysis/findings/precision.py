@@ -51,14 +51,10 @@ def _outliers(cells: Cells, judged: Flags) -> tuple[Ints, Floats]:
     scatter = np.sqrt((squares - rest**2 * (n - 1)).clip(min=0) / (n - 2))
     # What is left of a cell without its extreme understates the noise, by about this much.
     typical = scatter * n / (n - 2.25)
-    noise = np.maximum.reduce(
-        [
-            scatter,
-            medians(cells["metric"][chosen], typical),
-            medians(cells["tool"][chosen], typical),
-            cells.resolution[chosen] / middle[chosen] / 2,
-        ]
-    )
+    noise = np.maximum(scatter, cells.resolution[chosen] / middle[chosen] / 2)
+    del squares, scatter, start, n
+    for similar in ("metric", "tool"):
+        np.maximum(noise, medians(cells[similar][chosen], typical), out=noise)
     least_gap = math.log1p(max(OUTLIER_GAP_PCT, 3 * cells.threshold) / 100)
     far = np.abs(own - rest) > np.maximum(OUTLIER_DEVIATIONS * noise, least_gap)
     worst_first = np.argsort(-np.abs(own - rest)[far], kind="stable")
