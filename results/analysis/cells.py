@@ -11,6 +11,7 @@ from results.analysis.columns import (
     greatest,
     group,
     least,
+    narrow,
     spans,
     split,
     sums,
@@ -35,7 +36,7 @@ class Cells:
         self.threshold = dataset.threshold_pct
         self.of_history = dataset.history or bool(dataset.acknowledged)
         source = dataset.values
-        run = positions(list(dataset.runs), source.run)
+        run = narrow(positions(list(dataset.runs), source.run))
         used = np.flatnonzero(run != ABSENT)
         run, value, status = run[used], source.value[used], source.status[used]
         cell, self.columns = _identify(dataset, labels, used, run)
@@ -129,22 +130,22 @@ def _identify(
 ) -> tuple[Ints, dict[str, Ints]]:
     """Each entry's cell, and each cell's labels."""
     source = dataset.values
-    metric = positions(list(dataset.metrics), source.metric[used])
-    target = positions(labels.target_ids, source.target[used])
-    workload = positions(labels.workload_ids, source.workload[used])
+    metric = narrow(positions(list(dataset.metrics), source.metric[used]))
+    target = narrow(positions(labels.target_ids, source.target[used]))
+    workload = narrow(positions(labels.workload_ids, source.workload[used]))
     if min(column.min(initial=0) for column in (metric, target, workload)) == ABSENT:
         raise ValueError("The values name a metric, target or workload that the dataset lacks.")
     condition, _ = group(*(labels.of_run[name] for name in ("system", "state", "load")))
-    tool = labels.of_metric["tool"][metric]
-    cell, sample = group(condition[run], tool, target, workload, metric)
-    generation = labels.of_run["generation"][run]
+    tool = narrow(labels.of_metric["tool"])[metric]
+    cell, sample = group(narrow(condition)[run], tool, target, workload, metric)
+    generation = narrow(labels.of_run["generation"])[run]
     if len(labels.generations) > 1:
         generation = _settled(generation, cell, len(sample))
         cell, sample = group(cell, generation)
-    columns = {name: column[run[sample]] for name, column in labels.of_run.items()}
-    columns |= {name: column[metric[sample]] for name, column in labels.of_metric.items()}
+    columns = {name: narrow(column)[run[sample]] for name, column in labels.of_run.items()}
+    columns |= {name: narrow(column)[metric[sample]] for name, column in labels.of_metric.items()}
     own = {"metric": metric, "target": target, "workload": workload, "generation": generation}
-    return cell, columns | {name: column[sample] for name, column in own.items()}
+    return cell, columns | {name: narrow(column[sample]) for name, column in own.items()}
 
 
 def _settled(generation: Ints, slot: Ints, count: int) -> Ints:
@@ -159,4 +160,7 @@ def _settled(generation: Ints, slot: Ints, count: int) -> Ints:
 def _by_cell_and_size(entries: Ints, cell: Ints, value: Floats) -> Ints:
     # Two plain sorts are several times faster than lexsort.
     by_size = entries[np.argsort(value[entries])]
-    return by_size[np.argsort(cell[by_size] * len(entries) + np.arange(len(entries)))]
+    keys = cell[by_size]
+    keys *= len(entries)
+    keys += np.arange(len(entries))
+    return by_size[np.argsort(keys)]
