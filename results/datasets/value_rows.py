@@ -41,9 +41,10 @@ def add_values(rows: Sequence[Row]) -> None:
 
 def _packed(rows: Sequence[Row]) -> bytes:
     """A missing target or workload becomes 0, and a missing value NaN."""
-    run, metric, targets, workloads, *rest = zip(*rows, strict=True)
-    optional = ([pk or 0 for pk in column] for column in (targets, workloads))
-    return np.rec.fromarrays([run, metric, *optional, *rest], RECORD).tobytes()
+    records = np.empty(len(rows), RECORD)
+    for name, column in zip(RECORD.names or (), zip(*rows, strict=True), strict=True):
+        records[name] = [pk or 0 for pk in column] if name in ("target", "workload") else column
+    return records.tobytes()
 
 
 def _insert(rows: Sequence[Row]) -> None:

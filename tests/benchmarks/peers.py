@@ -1,6 +1,7 @@
 """What Benchsite is measured against: LLVM LNT, and PostgreSQL's own COPY."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -36,8 +37,9 @@ class Lnt:
     def __init__(self, programs, folder, postgres=None):
         home, port = Path(folder) / "lnt", free_port()
         create = [programs / "lnt", "create", home, "--api-auth-token", "token"]
-        if postgres:
-            server, _, database = postgres.new_database().rpartition("/")
+        self.database = postgres and postgres.new_database()
+        if self.database:
+            server, _, database = self.database.rpartition("/")
             create += ["--db-dir", server, "--default-db", database]
         subprocess.run(create, check=True, capture_output=True)
         (home / "schemas" / "bench.yaml").write_text(json.dumps(SCHEMA))
@@ -81,6 +83,14 @@ class Lnt:
                 self.run_ids[run.host, run.state] = path.rpartition("/")[2]
 
         return fleet.timed(send)
+
+    def tidy_up(self):
+        """Now, or it would fall into the other side's time."""
+        if self.database:
+            with psycopg.connect(self.database, autocommit=True) as database:
+                database.execute("VACUUM ANALYZE")
+                database.execute("CHECKPOINT")
+        os.sync()
 
     def page_times(self):
         """Seconds for each machine's comparison page."""

@@ -1,8 +1,8 @@
 """Ingest, pages and the PDF at fleet size, beside LNT: python -m tests.benchmarks.speed"""
 
-import os
 import statistics
 import tempfile
+from collections import defaultdict
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from tests.benchmarks.workbench import Workbench, peak_megabytes
 from tests.stack.services import Postgres
 
 PARTS = ("peer", "tenfold")
+TURNS = 5  # The machine's speed drifts, and both sides should feel that alike.
 
 
 def against(work, ours, theirs, needed):
@@ -24,26 +25,50 @@ def against(work, ours, theirs, needed):
     print(line, flush=True)
 
 
-def measure_peer(folder, team, runs, lnt_environment):
-    """On a PostgreSQL of its own, whose tidying up afterwards must not fall into our time."""
-    with Postgres(durable=True) if team else nullcontext() as postgres:
-        with peers.Lnt(peers.install_lnt(lnt_environment), folder, postgres) as lnt:
-            times = {"ingest": lnt.ingest(runs)}
-            pages = lnt.page_times()
-        times |= {"copy": peers.copy_seconds(postgres, runs)} if postgres else {}
-    os.sync()
-    return times | {"pages": sum(pages), "page": statistics.median(pages)}
-
-
 def measure(portal, runs):
     """Seconds by kind of work, and the workbench that took the runs one by one."""
     bench = Workbench(portal)
-    times = {"ingest": bench.ingest([fleet.table([run]) for run in runs])}
-    times["overview"] = bench.overview()
+    times = {"ingest": bench.ingest(one_by_one(runs))} | reading_times(bench)
+    return times | {"one file": Workbench(portal).ingest([fleet.table(runs)])}, bench
+
+
+def one_by_one(runs):
+    return [fleet.table([run]) for run in runs]
+
+
+def reading_times(bench):
+    times = {"overview": bench.overview()}
     times["compare"], times["compare again"] = bench.compare()
-    times["pdf"] = bench.pdf()
-    times["one file"] = Workbench(portal).ingest([fleet.table(runs)])
-    return times, bench
+    return times | {"pdf": bench.pdf()}
+
+
+def measure_in_turns(portal, team, runs, lnt_environment):
+    """Our seconds and the peers'. Each side has the machine to itself, and a PostgreSQL."""
+    with (
+        Postgres(durable=True) if team else nullcontext() as postgres,
+        peers.Lnt(peers.install_lnt(lnt_environment), portal.folder, postgres) as lnt,
+    ):
+        ours, theirs = defaultdict(list), defaultdict(list)
+        for turn in range(TURNS):
+            # LNT takes a share of the runs in the time that we take them all.
+            portal.stop()
+            share = runs[len(runs) * turn // TURNS : len(runs) * (turn + 1) // TURNS]
+            theirs["ingest"].append(TURNS * lnt.ingest(share))
+            lnt.tidy_up()
+            bench = Workbench(portal.start())
+            ours["ingest"].append(bench.ingest(one_by_one(runs)))
+        for _ in range(TURNS):
+            bench.wait_for_verdicts()
+            pages = lnt.page_times()
+            theirs["pages"].append(sum(pages))
+            theirs["page"].append(statistics.median(pages))
+            for work, seconds in reading_times(bench).items():
+                ours[work].append(seconds)
+        ours["one file"].append(Workbench(portal).ingest([fleet.table(runs)]))
+        if postgres:
+            bench.wait_for_verdicts()
+            theirs["copy"].append(peers.copy_seconds(postgres, runs))
+    return [{work: statistics.mean(each) for work, each in it.items()} for it in (ours, theirs)]
 
 
 def report(ours, theirs, uploads, team):
@@ -75,15 +100,12 @@ def report_growth(portal, ours, systems):
 def run(mode, parts, systems, lnt_environment):
     runs = list(fleet.runs(systems))
     with stand.running(mode) as portal:
-        team, theirs = mode == "team", {}
+        team = mode == "team"
         if "peer" in parts:
-            portal.stop()
-            theirs = measure_peer(portal.folder, team, runs, lnt_environment)
-            portal.start()
-        with stand.timing() as cost:
-            ours, _ = measure(portal, runs)
+            ours, theirs = measure_in_turns(portal, team, runs, lnt_environment)
+        else:
+            ours, theirs = measure(portal, runs)[0], {}
         report(ours, theirs, len(runs), team)
-        print(f"  all of it: {cost}")
         if "tenfold" in parts:
             report_growth(portal, ours, 10 * systems)
 
