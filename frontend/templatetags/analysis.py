@@ -77,8 +77,8 @@ def _pair_row(row: Row, url: str, badges: SafeString, with_state: bool) -> SafeS
 
 def _excluded(context: Any, row: Row) -> SafeString:
     """It leads to the run, or to the list of them all."""
-    runs = context["left_out_runs"].of_row(row) if "left_out_runs" in context else []
-    if not runs:
+    left_out = context.get("left_out_runs")
+    if not (runs := left_out and left_out.of_row(row)):
         return SafeString()
     url = reverse("run", args=runs[:1])
     if len(runs) > 1:

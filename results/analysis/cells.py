@@ -95,11 +95,14 @@ class Cells:
 
     def span(self, cell: int) -> slice:
         """Where the cell's values are."""
-        return slice(self.start[cell], self.start[cell] + self.n[cell])
+        start = self.start.item(cell)
+        return slice(start, start + self.n.item(cell))
 
-    def gap_runs(self, cell: int) -> Ints:
+    def gap_runs(self, cell: int) -> list[int]:
+        if not len(self._gap_cell):
+            return []
         first, last = self._gap_cell.searchsorted((cell, cell + 1))
-        return self._gap_run[first:last]
+        return [*self._gap_run[first:last].tolist()]
 
     def runs_of(self, chosen: Ints) -> Ints:
         """The distinct runs behind the chosen cells."""

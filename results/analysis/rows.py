@@ -40,7 +40,7 @@ def digest(*parts: object) -> str:
 
 
 def cell_value(cells: Cells, cell: int, mode: int) -> float | None:
-    return None if cell == ABSENT else finite(cells.means(mode).value[cell])
+    return None if cell == ABSENT else finite(cells.means(mode).value.item(cell))
 
 
 def build_cell(cells: Cells, cell: int, mode: int, scale: Scale) -> Cell:
@@ -49,7 +49,8 @@ def build_cell(cells: Cells, cell: int, mode: int, scale: Scale) -> Cell:
     bounded = any(bounds)
     lacking: Status = "failed" if cells.failures[cell] else "not_tested"
     status: Status = "ok" if values else "doubted" if cells.doubted[cell] else lacking
-    runs = [*cells.value_run[span].tolist(), *cells.gap_runs(cell).tolist()]
+    places = cells.value_run[span].tolist() + cells.gap_runs(cell)
+    runs = [cells.labels.runs[place] for place in places]
     return Cell(
         position=cell,
         state=cells.labels.states[cells["state"][cell]],
@@ -63,21 +64,21 @@ def build_cell(cells: Cells, cell: int, mode: int, scale: Scale) -> Cell:
             else scale.text(value, lower_bound=bounded)
         ),
         generation=cells.labels.generations[cells["generation"][cell]],
-        run_ids=tuple(cells.labels.runs[run].id for run in runs),
+        run_ids=tuple([run.id for run in runs]),
         values=tuple(values),
         scale=scale,
-        spread_pct=_spread(cells, cell),
+        spread_pct=_spread(cells, cell, len(values)),
         value_bounds=tuple(bounds),
-        parts=tuple(part for run in runs for part in cells.labels.runs[run].parts),
+        parts=tuple([part for run in runs for part in run.parts]),
     )
 
 
-def _spread(cells: Cells, cell: int) -> float | None:
-    if cells.n[cell] < 2:
+def _spread(cells: Cells, cell: int, n: int) -> float | None:
+    if n < 2:
         return None
     plain = cells.means(LINEAR)
-    mean, variance = abs(float(plain.value[cell])), float(plain.variance[cell])
-    return finite(100 * math.sqrt(variance * int(cells.n[cell])) / mean) if mean else None
+    mean, variance = abs(plain.value.item(cell)), plain.variance.item(cell)
+    return finite(100 * math.sqrt(variance * n) / mean) if mean else None
 
 
 def row_key(pairs: Pairs, row: int) -> str:

@@ -36,7 +36,7 @@ Place = tuple[int, ...]  # The ids of a host and its guest, of a host alone, or 
 
 def _facts(study: Study, host: int | None = None) -> QuerySet[SystemFacts, Any]:
     facts = SystemFacts.objects.filter(study=study)
-    columns = ("upload", "host", "guest", "state__name", "facts")
+    columns = ("upload", "host", "guest", "state", "facts")
     return (facts.filter(host=host) if host else facts).values_list(*columns)
 
 
@@ -59,12 +59,14 @@ def load_dataset(study: Study, system: str | None = None) -> data.Dataset:
         baseline = baseline_among(study, [state for state in states if state.has_results]).state
         only = _place_of(system, systems) if system else ()
         loads = dict(study.loads.values_list("id", "name"))
-        runs = _runs(study, systems, {state.pk: state.name for state in states}, loads, only)
+        names = {state.pk: state.name for state in states}
+        runs = _runs(study, systems, names, loads, only)
         measured = {run.system.key for run in runs.values()}
         with_runs = {run.state for run in runs.values()}
         inventory = Inventory(study, (each.host for each in systems.values()))
-        workloads = workloads_of(study)
-        named = named_settings([state.name for state in states], workloads.values())
+        values = values_of(list(runs), whole=None if only else study)
+        workloads = workloads_of(study) if not only or values.workload.any() else {}
+        named = named_settings(list(names.values()), workloads.values())
         # Only answers need these, and one system's pages give none.
         budgets, unread = ((), ()) if system else (budgets_of(study), unread_of(study, STUCK))
         stored = data.Dataset(
@@ -76,13 +78,13 @@ def load_dataset(study: Study, system: str | None = None) -> data.Dataset:
             targets=dict(study.targets.values_list("id", "name")),
             workloads=workloads,
             runs=runs,
-            values=values_of(list(runs), whole=None if only else study),
+            values=values,
             threshold_pct=study.threshold_pct,
             all_systems=tuple(systems.values()),
             budgets=budgets,
             unread=as_any_state(unread, study, baseline.name if baseline else None),
             compare_across=named | frozenset(study.compare_across),
-            system_facts=_system_facts(study, systems, only),
+            system_facts=_system_facts(study, systems, names, only),
             state_notes={state.name: state.note for state in states if state.note},
             acknowledged={key: row.reason for key, row in acknowledged(study).items()},
             history=is_history(study, [state for state in states if state.name in with_runs]),
@@ -174,11 +176,12 @@ def workloads_of(study: Study) -> dict[int, data.Workload]:
 
 
 def _system_facts(
-    study: Study, systems: Systems, only: Place
+    study: Study, systems: Systems, states: dict[int, str], only: Place
 ) -> dict[tuple[data.System, str], dict[str, str]]:
     """A guest's results are also judged by what is known of its host."""
     rows = _facts(study, *only[:1])
     sources: dict[tuple[data.System, str], tuple[list[Any], list[Any]]] = {}
     for upload, host, guest, state, facts in rows:
-        sources.setdefault((systems[host, guest], state), ([], []))[upload is None].append(facts)
+        place = systems[host, guest], states[state]
+        sources.setdefault(place, ([], []))[upload is None].append(facts)
     return {place: combined(*own) for place, own in sources.items()}

@@ -34,7 +34,8 @@ class Inventory:
         ):
             self.values[host, guest][name] = value
         self.known = set(map(key_of, hosts))
-        self._listed = _aliases(self.known, {host for host, _ in self.values})
+        listed = {host for host, _ in self.values}
+        self._listed = _aliases(self.known, listed) if listed else {}
 
     def listed_as(self, host: str) -> str:
         return self._listed.get(key_of(host), key_of(host))

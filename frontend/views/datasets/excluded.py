@@ -19,8 +19,10 @@ class Excluded:
     def __init__(self, study: Study, about: Mapping[str, str]) -> None:
         """`about` has the page's filters, as its URL names them."""
         runs = study.runs.filter(excluded=True, duplicate_of=None)
-        self.runs = _narrowed(study, runs, about) if runs.exists() else runs.none()
-        self.count = self.runs.count()
+        self.runs, self.count = runs, 0
+        if runs.exists():
+            self.runs = _narrowed(study, runs, about)
+            self.count = self.runs.count()
 
     @property
     def first_few(self) -> QuerySet[Run]:
