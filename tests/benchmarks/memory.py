@@ -23,6 +23,8 @@ def main():
                     bench.read(page, "Fleet")
                 print(f"  shown: {dict(peaks)}", flush=True)
             bench.pdf(repeats=1)
+            print(f"  reported on: {dict(peaks)}", flush=True)
+            Workbench(portal).ingest([content])  # While the first study's analysis is kept.
         held = stand.verdict(max(peaks.values()) <= MOST_MEGABYTES)
         print(f"  peak MB: {dict(peaks)}  (at most {MOST_MEGABYTES}: {held})")
 

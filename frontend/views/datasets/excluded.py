@@ -19,7 +19,8 @@ class Excluded:
     def __init__(self, study: Study, about: Mapping[str, str]) -> None:
         """`about` has the page's filters, as its URL names them."""
         runs = study.runs.filter(excluded=True, duplicate_of=None)
-        self.runs, self.count = runs, 0
+        self.runs: QuerySet[Run] = runs
+        self.count = 0
         if runs.exists():
             self.runs = _narrowed(study, runs, about)
             self.count = self.runs.count()
