@@ -60,11 +60,16 @@ class SummaryChecks:
         """Losses that are each too noisy may be clear in their average, which the answer gives."""
         groups = self.groups
         rollups = Rollups(groups, chosen, ())
-        for index in np.flatnonzero((rollups.verdict == WORSE) & (rollups.size > 1)).tolist():
+        worse = (rollups.verdict == WORSE) & (rollups.size > 1)
+        # A change that rounding could explain must not be what makes the loss clear.
+        coarse, firm = groups.pairs.coarse & groups.member, rollups
+        if worse.any() and coarse.any():
+            firm = Rollups(groups.only(~coarse), chosen, ())
+        for index in np.flatnonzero(worse & (firm.verdict == WORSE)).tolist():
             own = rollups.of_group == index
-            coarse = groups.pairs.coarse & groups.member & own[groups.of_pair]
-            check = summary_check(rollups, index, float(limits[own].max()), "average")
-            if check.outcome == "regression" and not (self.failed[own].any() or coarse.any()):
+            limit = float(limits[own].max())
+            check, without = (summary_check(it, index, limit, "average") for it in (rollups, firm))
+            if check.outcome == without.outcome == "regression" and not self.failed[own].any():
                 yield check
 
     def _of_systems(self, rollups: Rollups, chosen: Ints, limits: Floats) -> Iterator[Check]:

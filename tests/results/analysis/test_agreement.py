@@ -115,6 +115,24 @@ def test_a_loss_that_rounding_could_explain_is_not_made_sure_by_an_average():
     assert build_report(analysis, BRIEF).headline == "Speed may fall 9.2 %"
 
 
+def test_a_loss_that_is_clear_without_a_rounded_result_fails_the_gate():
+    study = Study().pair([20] * 3, [21] * 3, ERRORS, resolution=1)
+    for host in "ABCDEF":
+        study.pair([97, 100, 103], [91, 94, 97], on=host)
+    analysis = study.analysis()
+    assert analysis.gate().outcome == "regression"
+    assert said(analysis)[0] == "worse"
+    assert "may" not in said(analysis)[1]
+
+
+def test_a_rounded_result_does_not_take_a_clear_loss_over_its_budget():
+    study = Study().pair([5] * 3, [6] * 3, ERRORS, resolution=1)
+    for host in "ABCDEF":
+        study.pair([97, 100, 103], [91, 94, 97], on=host)
+    assert study.analysis().gate().outcome == "regression"
+    assert study.analysis().gate([Budget(7)]).outcome == "inconclusive"
+
+
 def test_one_noisy_host_of_a_fleet_only_may_have_lost():
     study = Study().pair([96, 100, 104], [84, 88, 92], on="I")
     for host in "ABCDEFGH":
