@@ -56,6 +56,15 @@ def _cell_item(evidence: Evidence, summary: Impact, load: str | None, remark: st
 
 
 def unaffected(evidence: Evidence) -> Listing:
+    """An unread file may hold a loss in any area."""
+    found, unread = _held_up(evidence), evidence.answer.unread_text
+    if not (unread and found.items):
+        return found
+    note = joined(found.note, f"This may change: {unread}.", by=" ")
+    return replace(found, title=f"{found.title} so far", note=note)
+
+
+def _held_up(evidence: Evidence) -> Listing:
     """Only what held up under every load, and with no more single losses than chance gives."""
     groups: dict[tuple[object, ...], list[Impact]] = {}
     for each in evidence.cells:

@@ -214,3 +214,20 @@ def test_an_inconclusive_group_is_marked():
 def test_no_key_figure_is_unchanged_while_the_gate_does_not_pass():
     report = report_of(Study().pair([99, 100, 101], [97.5, 98.5, 99.5]))
     assert report.figures[0].detail == "One result, level"
+
+
+@pytest.mark.parametrize("hosts", [1, 9])
+def test_nothing_is_plainly_unaffected_while_a_compared_state_has_unread_files(hosts):
+    study = Study()
+    for host in range(hosts):
+        study.pair([99.9, 100, 100.1], [99.9, 100, 100.1], on=f"h{host}").add("Next", 100, on="h0")
+
+    def listing(*unread, **choices):
+        analysis = Analysis(replace(study.dataset(), unread=unread))
+        found = build_report(analysis, replace(BRIEF, candidate="Post", **choices)).unaffected
+        assert found.items
+        return found.title, found.note
+
+    assert listing() == listing("Next") == ("Unaffected", "")
+    assert listing("Post") == ("Unaffected so far", "This may change: 1 file is not read.")
+    assert listing(being_read=2)[1] == "This may change: 2 files are still being read."
