@@ -330,6 +330,7 @@ class Finding:
     remedy: str
     system: System | None  # Where it is about one system.
     run_ids: tuple[int, ...]
+    broad_key: str = ""  # A key that stored dismissals may have, and that later faults share.
 
     @property
     def host(self) -> str | None:

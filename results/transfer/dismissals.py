@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from results.analysis.study import Analysis
+from results.comparisons.findings import findings_with_dismissals
 from results.models import Study
 
 # The finding's code, its runs, and its place among findings that share both.
@@ -12,11 +13,11 @@ Identity = tuple[str, tuple[int, ...], int]
 
 
 def describe(study: Study, analysis: Analysis) -> list[dict[str, Any]]:
-    dismissed = set(study.dismissals.values_list("key", flat=True))
+    stored = {it.key: by.key for it, by in findings_with_dismissals(study, analysis) if by}
     return [
-        {"key": key, "code": code, "runs": runs, "place": place}
+        {"key": stored[key], "code": code, "runs": runs, "place": place}
         for (code, runs, place), key in _identities(analysis)
-        if key in dismissed
+        if key in stored
     ]
 
 

@@ -1,7 +1,7 @@
 """not_comparable and missing_cells: why two cells did not pair, or should not have."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -15,6 +15,7 @@ from results.analysis.formatting import counted, listed
 from results.analysis.labels import DETAIL
 from results.analysis.matching import neighbours
 from results.analysis.pairs import Pairs
+from results.analysis.rows import digest
 from results.analysis.total_members import leftovers
 from results.analysis.workloads import (
     RATE_LIMITS,
@@ -253,11 +254,33 @@ def _missing(case: Case, pairs: Pairs, explained: Flags) -> Iterator[Flagged]:
     metrics = listed(
         list(dict.fromkeys(labels.metrics[each].label for each in np.unique(pairs["metric"][rows])))
     )
-    yield case.flag(
+    flagged = case.flag(
         "missing_cells",
-        states,
+        (*states, *_gaps(case, pairs, rows)),
         f"{' and '.join(lacking)} on {system_names(instances)}: {metrics}."
         + f" {counted(failed, 'test')} failed." * bool(failed),
         "Run and upload the missing tests, or check the labels of the uploads without a partner.",
         instances,
+    )
+    finding = replace(flagged.finding, broad_key=f"missing_cells-{digest(*states)}")
+    yield replace(flagged, finding=finding, cause=ascii(states))
+
+
+def _gaps(case: Case, pairs: Pairs, rows: Ints) -> list[tuple[str, str]]:
+    """What each system lacks, on which side and why, in words that other data cannot alter."""
+    cells, labels = case.cells, case.cells.labels
+    why = np.append(np.where(cells.n > 0, 2, cells.failures > 0), 0)  # The last is for ABSENT.
+    columns = [pairs[name][rows] for name in ("load", "target", "workload", "metric")]
+    columns += [why[side[rows]] for side in (pairs.baseline, pairs.candidate)]
+    gap, sample = group(*columns)
+    metrics = [(each.tool, each.key, each.unit) for each in labels.metrics]
+    names = [
+        ascii((labels.loads[load], labels.target_ids[target], labels.workload_ids[work]))
+        + ascii((metrics[metric], sides))
+        for load, target, work, metric, *sides in np.array(columns)[:, sample].T.tolist()
+    ]
+    system = pairs["system"][rows]
+    return sorted(
+        (labels.systems[system[own[0]]].key, digest(*sorted(names[each] for each in gap[own])))
+        for own in split(np.arange(len(rows)), system)
     )
