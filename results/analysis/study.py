@@ -19,6 +19,7 @@ from results.analysis import (
     views,
 )
 from results.analysis.answer import composing
+from results.analysis.answer.of_history import answer_of_history
 from results.analysis.budgets import Budget
 from results.analysis.capacity import Capacity, CapacityInputs
 from results.analysis.combining import offers
@@ -202,7 +203,7 @@ class Analysis(Remembering):
         return composing.lacking(self._work, files, baseline, candidate, where, axis)
 
     def answer_of_history(self, history: History, where: Filter = EVERYTHING) -> Answer:
-        return composing.answer_of_history(self._work, history, where)
+        return answer_of_history(self._work, history, where)
 
     @cached
     def mismatch(self) -> mismatches.Mismatch:

@@ -1,27 +1,11 @@
-"""Which sides the answer speaks of, and what qualifies it."""
+"""Whether a question is answered by its sides or by a history's events."""
 
-from dataclasses import replace
-
-import numpy as np
-
-from results.analysis import capacity, doubts, gaps, gating, mismatches, rows, unjudged, unread
-from results.analysis.answer.lead import in_words
-from results.analysis.answer.objections import objection
-from results.analysis.answer.story import SideResult
+from results.analysis import gating, unread
+from results.analysis.answer.of_history import answer_of_history
+from results.analysis.answer.of_sides import answer_of_sides
 from results.analysis.capacity import CapacityInputs
-from results.analysis.claims import joined, opening, quoted
-from results.analysis.columns import ABSENT, Flags, greatest, group, least, sums
-from results.analysis.combining import remarks
-from results.analysis.formatting import under
-from results.analysis.history.excuses import Excuses
-from results.analysis.history.index import History
-from results.analysis.history.levels import KEY
-from results.analysis.history.sentences import beside_a_change, beside_a_doubt
-from results.analysis.losses import Losses
-from results.analysis.matching import Sides
 from results.analysis.model import EVERYTHING, Answer, Axis, Filter
-from results.analysis.statistics import WORSE
-from results.analysis.workings import HEAT_CELLS, Workings
+from results.analysis.workings import Workings
 
 
 def answer(
@@ -37,7 +21,7 @@ def answer(
     if whole and work.dataset.history and work.history().can_answer:
         return answer_of_history(work, work.history())
     pending = lacking(work, work.dataset.unread, baseline, candidate, where, axis)
-    found = _of_sides(work, baseline, candidate, where, pending, axis, inputs)
+    found = answer_of_sides(work, baseline, candidate, where, pending, axis, inputs)
     return unread.qualified(found, pending)
 
 
@@ -56,151 +40,3 @@ def lacking(
     elif axis == "state" and (baseline or candidate):
         apart = gating.states_apart_from(work, baseline, candidate)
     return unread.outside(files, apart)
-
-
-def _of_sides(
-    work: Workings,
-    baseline: str | None,
-    candidate: str | None,
-    where: Filter,
-    pending: int,
-    axis: Axis = "state",
-    inputs: CapacityInputs | None = None,
-) -> Answer:
-    chosen = work.against_baseline()
-    if (baseline, candidate, axis) != (None, None, "state"):
-        sides = work.sides(axis, baseline, candidate)
-        baseline = work.pairs(sides).side_names[0]
-        chosen = [] if ABSENT in (sides.baseline, sides.candidate) else [sides]
-    else:
-        baseline = work.dataset.baseline
-    where = replace(where, role=None, metric=None, search=None, verdict=None)
-    results = [_result(work, sides, where, pending) for sides in chosen]
-    by_state = [each.pairs for each in results if axis == "state"]
-    hosts = capacity.capacity(work.cells, by_state, inputs or CapacityInputs()).rows
-    found = in_words(work.cells, baseline, results, hosts, where)
-    move = unjudged.without_direction([each.losses for each in results], where)
-    found = unjudged.named_in(found, move)
-    found = mismatches.named_in(found, mismatches.mismatch(by_state, where))
-    found = remarks.qualified(found, work.dataset, by_state, where)
-    return doubts.qualified(found, work.dataset, work.cells)
-
-
-def _result(work: Workings, sides: Sides, where: Filter, pending: int) -> SideResult:
-    gate = gating.own_gate(work, sides, where, pending) if sides.axis == "state" else None
-    return SideResult(
-        work.losses(sides),
-        work.pairs(sides).matching(where),
-        rows.build_comparison(work.pairs(sides), where, "display"),
-        work.impacts(sides, where, ()),
-        work.impacts(sides, where, HEAT_CELLS),
-        work.sweep_changes(sides) if gate and work.sweeps().count else None,
-        work.fleet(sides, where),
-        gate,
-        confirms=gate is None or gating.finds_a_loss(work, sides, where, gate),
-    )
-
-
-def answer_of_history(work: Workings, history: History, where: Filter = EVERYTHING) -> Answer:
-    """Every state up to the newest is in its levels. A later one may yet become the newest."""
-    states, newest = work.dataset.states, history.states[-1]
-    later = () if newest == work.history().states[-1] else states[states.index(newest) + 1 :]
-    pending = unread.outside(work.dataset.unread, later)
-    found = _of_events(work, history, where, pending)
-    if pending:
-        found = replace(found, sentences=(beside_a_doubt(found.sentences[0]), *found.sentences[1:]))
-    return unread.qualified(found, pending)
-
-
-def _of_events(work: Workings, history: History, where: Filter, pending: int) -> Answer:
-    """Events follow averages, so the newest state is also asked for what those leave out."""
-    found = doubts.qualified(history.answer(), work.dataset, work.cells)
-    previous, newest = history.states[-2:]
-    losses = work.losses(work.sides("state", previous, newest))
-    # A history has no place for a state in which everything failed.
-    last = work.dataset.states[work.places("state")[-1]]
-    if last != newest == work.history().states[-1]:
-        empty = work.losses(work.sides("state", newest, last))
-        found = gaps.with_absent(found, empty, empty.pairs.matching(where))
-    told = Excuses(work.cells, history.events)
-    found = gaps.with_absent(found, losses, _untold(losses, where, told))
-    apart = mismatches.mismatch([losses.pairs], where).settings
-    is_news = apart or (losses.beyond_averages & _untold(losses, where, told)).any()
-    since = previous if is_news else None
-    # A negative value that lasts is in no event, and is no news from state to state.
-    for start in _starts_of_unfollowed(history):
-        whole = work.losses(work.sides("state", start, newest))
-        lasting, new = (_loses_outside_averages(each, where, told) for each in (whole, losses))
-        if lasting and not new:
-            since = start
-            break
-        if not (since or found.gap_text):
-            pairs, cells = whole.pairs, work.cells
-            tried = (pairs.candidate != ABSENT) & (cells.n + cells.failures > 0)[pairs.candidate]
-            found = gaps.with_absent(found, whole, _untold(whole, where, told) & tried)
-    if since is None:
-        found = remarks.qualified(found, work.dataset, [losses.pairs], where, of_events=True)
-        return _held_to_gate(found, work, losses, where)
-    latest = _of_sides(work, since, newest, where, pending)
-    lead, rest = (found, latest) if found.verdict == "worse" else (latest, found)
-    closing = rest.sentences[0]
-    sentences = (
-        *lead.sentences[:3],
-        closing if lead.verdict == "unchanged" else beside_a_change(closing),
-    )
-    return replace(lead, sentences=sentences, trust_text=found.trust_text)
-
-
-def _held_to_gate(found: Answer, work: Workings, losses: Losses, where: Filter) -> Answer:
-    """The gate asks less of the newest state than an event does, so it may see a loss first."""
-    data, (first, *rest) = work.dataset, found.sentences
-
-    def place(state: str, load: str, system: str) -> str:
-        on = f"on {system}" * bool(system and len(data.systems) > 1)
-        return joined(on, under(load) * (len(data.loads) > 1), f"in {quoted(state)}")
-
-    if found.verdict in ("unchanged", "better"):
-        terms = gating.own_terms(work, losses.pairs.sides, where)
-        gate = gating.gate_against_previous(work, losses.pairs.side_names[1], terms)
-        against = objection([(gate, losses)], place)
-        if against and against.text and (against.is_regression or not found.gap_text):
-            sentences = (f"{opening(against.text)}.", beside_a_change(first), *rest[:2])
-            return replace(
-                found, sentences=sentences, verdict="inconclusive", objection_text=against.text
-            )
-    if found.gap_text or found.verdict != "unchanged":
-        return replace(found, sentences=(beside_a_doubt(first), *rest))
-    return found
-
-
-def _starts_of_unfollowed(history: History) -> list[str]:
-    """The baseline, and the first states of later results that may have lost outside any event."""
-    cells, baseline = history.cells, history.dataset.baseline
-    directed = cells["direction"] != 0
-    unfollowed = directed & (~cells.positive | cells.bounded | (cells.failures > 0))
-    if baseline is None or not unfollowed.any():
-        return []
-    state, newest = cells["state"], history.places[-1]
-    since = (state >= cells.labels.position("state", baseline)) & (state <= newest)
-    chosen = np.flatnonzero(since & directed & (cells.n + cells.failures > 0))
-    line, sample = group(*(cells[name][chosen] for name in ("system", *KEY)))
-    # Within a system, cells are in the order of their states.
-    first, last = (end(line, chosen, len(sample)).astype(np.int64) for end in (least, greatest))
-    level = cells["direction"] * sums(cells.value_cell, cells.values, cells.count) / cells.n.clip(1)
-    lost = (level[last] < level[first]) | (cells.failures[last] > cells.failures[first])
-    lost &= (unfollowed[first] | unfollowed[last]) & (state[last] == newest)
-    starts = {baseline, *(history.dataset.states[place] for place in np.unique(state[first[lost]]))}
-    return [each for each in history.states[:-2] if each in starts]
-
-
-def _loses_outside_averages(losses: Losses, where: Filter, told: Excuses) -> bool:
-    worse = losses.left_out & (losses.pairs.verdict == WORSE)
-    return bool((worse & _untold(losses, where, told)).any())
-
-
-def _untold(losses: Losses, where: Filter, told: Excuses) -> Flags:
-    """Headlines and lapses have events of their own."""
-    pairs = losses.pairs
-    return pairs.matching(where) & ~(
-        losses.lone_headlines | told.results(pairs) | told.failures(pairs)
-    )
