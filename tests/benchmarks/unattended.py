@@ -7,6 +7,10 @@ from tests.runners.machines import Lab
 from tests.stack.programs import wait_for
 
 _LOSS = "host,state,metric,value,better\nA,Pre,Score,100,higher\nA,Post,Score,50,higher\n"
+_TIMES = """
+from runners.models import Plan
+print(*(plan.due_at.isoformat() for plan in Plan.objects.exclude(due_at=None)))
+"""
 
 
 def settings_for(hook):
@@ -41,7 +45,9 @@ class Unattended(Lab):
         assert self.api.delete(f"schedules/{self.schedule}/").ok
         plans = [self.ended(plan["id"], "plans") for plan in self.rows("plans")]
         assert {plan["status"] for plan in plans} == {"done"}, plans
-        assert len({plan["state"] for plan in plans}) == len(plans), "A time started two plans"
+        # Not by the states' names: the times that this brings forward may share a minute.
+        times = self.portal.shell(_TIMES).split()
+        assert len(set(times)) == len(plans) - 1, f"A time started two plans: {times}"
 
         def named():
             bodies = "\n".join(each["body"] for each in self._sent(self.slug))
