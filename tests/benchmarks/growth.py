@@ -1,9 +1,11 @@
 """What ten times as many states, hosts, workloads, archive members or studies cost."""
 
 import itertools
+import time
 
 from tests.benchmarks import archive, stand
 from tests.benchmarks.workbench import browser_of
+from tests.stack.programs import wait_for
 
 MOST_GROWTH = 12
 _PAGES = ("", "compare/", "compare/states/", "systems/", "checks/", "uploads/")
@@ -54,8 +56,14 @@ def of_one_study(places):
         assert upload["status"] == "parsed", upload
         yield "upload", cost, len(content)
 
+        edited = time.monotonic()
+
         def outdate():
-            """As new data would, so that each request pays for its own analysis."""
+            """As new data would, so that each request pays for its own analysis, and no other."""
+            nonlocal edited
+            if time.monotonic() - edited > 1:  # The background analysis may have begun.
+                wait_for(lambda: all(it["verdict"] for it in api.rows("studies/")), "the answers")
+            edited = time.monotonic()
             change = {"threshold_pct": next(_thresholds)}
             api.patch(f"studies/{slug}/", json=change).raise_for_status()
 
@@ -116,11 +124,10 @@ def main():
                 print(f"  {size:,} and {10 * size:,} {shape}")
                 small, large = (list(measure(portal, count)) for count in (size, 10 * size))
                 for (work, before, few), (_, after, many) in zip(small, large, strict=True):
-                    time, bulk = after.seconds / before.seconds, many / few
-                    held = stand.verdict(max(time, bulk) <= MOST_GROWTH)
-                    print(
-                        f"    {work:23}{before} {after}  x {time:4.1f}, bytes x {bulk:4.1f}: {held}"
-                    )
+                    longer, bulk = after.seconds / before.seconds, many / few
+                    held = stand.verdict(max(longer, bulk) <= MOST_GROWTH)
+                    growth = f"x {longer:4.1f}, bytes x {bulk:4.1f}"
+                    print(f"    {work:23}{before} {after}  {growth}: {held}")
 
 
 if __name__ == "__main__":
