@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -178,7 +179,6 @@ class Analysis(Remembering):
         groups = self._work.groups(sides)
         return with_pairs(self._work.losses(sides), Rollups(groups, groups.matching(where), FINEST))
 
-    @cached
     def answer(
         self,
         baseline: str | None = None,
@@ -189,7 +189,12 @@ class Analysis(Remembering):
         inputs: CapacityInputs | None = None,
     ) -> Answer:
         """For every state, unless a side is named. With `inputs`, it counts hosts."""
-        return composing.answer(self._work, baseline, candidate, where, axis, inputs)
+        return self._answer(baseline, candidate, where, axis, inputs)
+
+    @cached
+    def _answer(self, *question: Any) -> Answer:
+        """One entry however the question is spelled, which pages and the background share."""
+        return composing.answer(self._work, *question)
 
     def lacking(
         self,

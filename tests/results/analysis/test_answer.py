@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from tests.results.analysis.building import TIME, VSIMAX, Study, metric
+from results.analysis.model import Filter
+from tests.results.analysis.building import SCORE, TIME, VSIMAX, Study, metric
 
 APPLICATION = metric("launch", kind="application")
 
@@ -122,3 +123,10 @@ def test_a_capacity_loss_that_says_nothing_of_hosts_is_still_named():
     queued = metric("queued_logons", better="lower", category="capacity")
     text = answer(Study().pair(5, 5).pair(10, 15, queued)).text
     assert text.endswith("Queued logons rise 50.0 %. Speed holds.")
+
+
+def test_an_answer_is_worked_out_once_however_it_is_asked_for():
+    study = Study()
+    study.pair([100, 101, 99], [90, 91, 89], SCORE)
+    analysis = study.analysis()
+    assert analysis.answer() is analysis.answer(where=Filter()) is analysis.answer(None, None)
