@@ -146,6 +146,7 @@ class EventKey:
     systems: tuple[tuple[str, str | None], ...] = ()
     # As they were acknowledged; with none, no loss is. An event's id is made from the repr.
     sizes: tuple[Size, ...] = field(default=(), repr=False)
+    hosts: int | None = field(default=None, repr=False)  # How many it was shown on, if known.
     lapse: str = field(default="", repr=False)  # "zero", "bound" or "failure", if it is one.
 
 

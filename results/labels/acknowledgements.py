@@ -12,6 +12,7 @@ def key_of(row: Acknowledgement) -> EventKey:
         attributes=tuple(sorted(row.attributes.items())),
         systems=tuple((host, guest) for host, guest in row.systems),
         sizes=tuple(map(Size._make, row.sizes)),
+        hosts=row.hosts,
         lapse=row.lapse,
     )
 
@@ -25,6 +26,7 @@ def row_of(study: Study, key: EventKey) -> Acknowledgement:
         attributes=dict(key.attributes),
         systems=list(map(list, key.systems)),
         sizes=list(map(list, key.sizes)),
+        hosts=key.hosts,
         lapse=key.lapse,
     )
 

@@ -32,6 +32,7 @@ class Acknowledgement(models.Model):
     categories = models.JSONField(default=list)
     worse = models.BooleanField()
     sizes = models.JSONField(default=list, blank=True)  # Each as the fields of an analysis's Size.
+    hosts = models.PositiveIntegerField(null=True, blank=True)  # How many it was shown on.
     lapse = models.TextField(blank=True, default="")  # "zero", "bound" or "failure", if it is one.
     reason = models.TextField()
     by = models.CharField(max_length=301)

@@ -108,7 +108,7 @@ def _acknowledged(
             own = set(events[place].categories)
             if fit < max(alike[n] for n in alike if not own.isdisjoint(events[n].categories)):
                 continue
-            if own - {*key.categories} or (key.worse and has_grown(moves[place], key.sizes)):
+            if own - {*key.categories} or (key.worse and _has_outgrown(moves[place], key)):
                 outgrown[place] = key
             elif fit > fits.get(place, (0, key))[0]:
                 fits[place] = fit, key
@@ -116,6 +116,12 @@ def _acknowledged(
     return keys, {
         n: key for n, key in outgrown.items() if n not in keys and key not in keys.values()
     }
+
+
+def _has_outgrown(found: list[Found], key: EventKey) -> bool:
+    """A fleet's name outlasts its size. Only hosts with results across the change count."""
+    hosts = max(move.cause.hosts for _, move in found)
+    return (key.hosts or hosts) < _ALIKE * hosts or has_grown(found, key.sizes)
 
 
 def _fit(dataset: Dataset, event: Event, key: EventKey) -> float:

@@ -66,7 +66,8 @@ class Event:
     @property
     def key(self) -> EventKey:
         """To store when it is acknowledged."""
-        return replace(self.names, sizes=self.sizes())
+        hosts = len({system.host for system in self.systems})
+        return replace(self.names, sizes=self.sizes(), hosts=hosts)
 
     @property
     def extent(self) -> str:

@@ -137,3 +137,14 @@ def test_a_lapse_is_acknowledged_on_the_page_and_stays_so(study, pages, api, own
     label_rename(label=study.hosts.get(), actor=owner, name="B")
     imported = study_import(actor=owner, file=io.BytesIO(b"".join(export(study))))
     assert [event.reason for each in (study, imported) for event in events(each)] == ["Known"] * 2
+
+
+def test_an_event_opens_again_when_more_hosts_arrive_with_it(study, pages, owner):
+    months(study, [100] * 4 + [80] * 4)
+    send(pages, study, form_on(pages, study))
+    imported = study_import(actor=owner, file=io.BytesIO(b"".join(export(study))))
+    for each in (study, imported):
+        months(each, [100] * 4 + [80] * 4, host="B")
+        assert "It has grown since it was acknowledged" in overview(pages, each)
+        send(pages, each, form_on(pages, each))
+        assert [event.open for event in events(each)] == [False]

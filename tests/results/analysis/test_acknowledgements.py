@@ -146,3 +146,31 @@ def test_a_gate_passes_between_the_recovery_of_most_hosts_and_that_of_the_last()
 def test_a_step_after_the_first_state_is_excused_whole(states):
     study = machine(steady([100] + [70] * (states - 1)))
     assert history_of(study, acknowledged=accepted_now(study)).gate().outcome == "pass"
+
+
+def with_hosts(study, hosts, levels=(100,) * 6 + (80,) * 6):
+    for host in hosts:
+        machine(steady(levels, host), study=study, on=f"h{host}")
+    return study
+
+
+@pytest.mark.parametrize(
+    ("seen", "now", "outcome"),
+    [(1, 2, "regression"), (3, 20, "regression"), (9, 13, "regression"), (9, 12, "pass")],
+)
+def test_an_acknowledgement_on_a_few_hosts_does_not_speak_for_a_fleet(seen, now, outcome):
+    study = with_hosts(Study(), range(seen))
+    known = accepted_now(study)
+    analysis = history_of(with_hosts(study, range(seen, now)), acknowledged=known)
+    assert analysis.gate().outcome == outcome
+    assert (analysis.answer().verdict == "worse") == (outcome == "regression")
+    assert history_of(study, acknowledged=accepted_now(study)).gate().outcome == "pass"
+
+
+def test_hosts_that_join_after_a_step_do_not_open_it_again():
+    study = with_hosts(Study(), range(3))
+    known = accepted_now(study)
+    for host in range(3, 20):
+        for build, value in enumerate(steady([80] * 4, host), 8):
+            study.add(f"b{build}", value, on=f"h{host}")
+    assert [it.open for it in history_of(study, acknowledged=known).history().events] == [False]
