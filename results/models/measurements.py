@@ -111,6 +111,11 @@ class Measurements(models.QuerySet["Measurement"]):
         self.drop_blocks()
         return super().delete()
 
+    def clear_upload(self, upload: Upload) -> None:
+        """In one pass. `delete` joins three tables, which is very slow on stale statistics."""
+        ValueBlock.objects.filter(upload=upload).delete()
+        models.QuerySet.delete(self.filter(run__in=upload.runs.all()))
+
     def drop_blocks(self) -> None:
         ValueBlock.objects.filter(upload__in=self.values("run__upload")).delete()
 

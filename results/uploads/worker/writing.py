@@ -126,8 +126,8 @@ def _clear_values(upload: Upload) -> list[Label | None]:
     labels: list[Label | None] = [*Target.objects.filter(pk__in=values.values("target"))]
     for run in upload.runs.select_related("host", "guest", "condition__state", "condition__load"):
         labels += [run.host, run.guest, run.condition.state, run.condition.load]
-    values.delete()
-    Series.objects.filter(run__upload=upload).delete()
+    Measurement.objects.clear_upload(upload)
+    Series.objects.filter(run__in=upload.runs.all()).delete()
     upload.system_facts.all().delete()
     return labels
 
