@@ -64,6 +64,12 @@ class Cells:
     def __getitem__(self, column: str) -> Ints:
         return self.columns[column]
 
+    @property
+    def plain(self) -> Flags:
+        """Without a zero, a negative value or a bound, so that an average can take them in."""
+        found: Flags = self.positive & ~self.bounded
+        return found
+
     def means(self, mode: int) -> statistics.Means:
         # Two threads may both work this out, to the same result.
         if mode not in self._means:

@@ -8,11 +8,12 @@ from results.analysis import doubts, gaps, gating, mismatches, unread
 from results.analysis.answer.objections import objection
 from results.analysis.answer.of_sides import answer_of_sides
 from results.analysis.claims import joined, opening, quoted
-from results.analysis.columns import ABSENT, Flags, greatest, group, least, sums
+from results.analysis.columns import ABSENT, Flags, greatest, group, least
 from results.analysis.combining import remarks
 from results.analysis.formatting import under
 from results.analysis.history.excuses import Excuses
 from results.analysis.history.index import History
+from results.analysis.history.lapses import means
 from results.analysis.history.levels import KEY
 from results.analysis.history.sentences import beside_a_change, beside_a_doubt
 from results.analysis.losses import Losses
@@ -43,21 +44,22 @@ def _of_events(work: Workings, history: History, where: Filter, pending: int) ->
         empty = work.losses(work.sides("state", newest, last))
         found = gaps.with_absent(found, empty, empty.pairs.matching(where))
     told = Excuses(work.cells, history.events)
-    found = gaps.with_absent(found, losses, _untold(losses, where, told))
+    untold = _untold(losses, where, told)
+    found = gaps.with_absent(found, losses, untold)
     apart = mismatches.mismatch([losses.pairs], where).settings
-    is_news = apart or (losses.beyond_averages & _untold(losses, where, told)).any()
+    is_news = apart or (losses.beyond_averages & untold).any()
     since = previous if is_news else None
     # A negative value that lasts is in no event, and is no news from state to state.
     for start in _starts_of_unfollowed(history):
         whole = work.losses(work.sides("state", start, newest))
-        lasting, new = (_loses_outside_averages(each, where, told) for each in (whole, losses))
-        if lasting and not new:
+        asked = _untold(whole, where, told)
+        if _loses_outside_averages(whole, asked) and not _loses_outside_averages(losses, untold):
             since = start
             break
         if not (since or found.gap_text):
             pairs, cells = whole.pairs, work.cells
             tried = (pairs.candidate != ABSENT) & (cells.n + cells.failures > 0)[pairs.candidate]
-            found = gaps.with_absent(found, whole, _untold(whole, where, told) & tried)
+            found = gaps.with_absent(found, whole, asked & tried)
     if since is None:
         found = remarks.qualified(found, work.dataset, [losses.pairs], where, of_events=True)
         return _held_to_gate(found, work, losses, where)
@@ -97,7 +99,7 @@ def _starts_of_unfollowed(history: History) -> list[str]:
     """The baseline, and the first states of later results that may have lost outside any event."""
     cells, baseline = history.cells, history.dataset.baseline
     directed = cells["direction"] != 0
-    unfollowed = directed & (~cells.positive | cells.bounded | (cells.failures > 0))
+    unfollowed = directed & (~cells.plain | (cells.failures > 0))
     if baseline is None or not unfollowed.any():
         return []
     state, newest = cells["state"], history.places[-1]
@@ -106,16 +108,15 @@ def _starts_of_unfollowed(history: History) -> list[str]:
     line, sample = group(*(cells[name][chosen] for name in ("system", *KEY)))
     # Within a system, cells are in the order of their states.
     first, last = (end(line, chosen, len(sample)).astype(np.int64) for end in (least, greatest))
-    level = cells["direction"] * sums(cells.value_cell, cells.values, cells.count) / cells.n.clip(1)
+    level = cells["direction"] * means(cells)
     lost = (level[last] < level[first]) | (cells.failures[last] > cells.failures[first])
     lost &= (unfollowed[first] | unfollowed[last]) & (state[last] == newest)
     starts = {baseline, *(history.dataset.states[place] for place in np.unique(state[first[lost]]))}
     return [each for each in history.states[:-2] if each in starts]
 
 
-def _loses_outside_averages(losses: Losses, where: Filter, told: Excuses) -> bool:
-    worse = losses.left_out & (losses.pairs.verdict == WORSE)
-    return bool((worse & _untold(losses, where, told)).any())
+def _loses_outside_averages(losses: Losses, asked: Flags) -> bool:
+    return bool((asked & losses.left_out & (losses.pairs.verdict == WORSE)).any())
 
 
 def _untold(losses: Losses, where: Filter, told: Excuses) -> Flags:

@@ -54,7 +54,7 @@ def events(dataset: Dataset, states: Sequence[str], moves: Sequence[Found]) -> t
 
 def importance(event: Event) -> tuple[bool, bool, bool, float]:
     # A large loss on one host and a smaller one on all of them should both be able to lead.
-    size = abs(log_of(event.performance_pct or 0)) * len({it.host for it in event.systems}) ** 0.5
+    size = abs(log_of(event.performance_pct or 0)) * event.hosts**0.5
     return not event.open, not event.worse, not event.sure, -size
 
 

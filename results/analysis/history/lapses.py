@@ -36,7 +36,7 @@ class Lapse:
 
 def lapses(cells: Cells, states: Ints, baseline: int) -> Iterator[Lapse]:
     """Those that hold in each result's newest state."""
-    odd = ~plain(cells) | (cells.failures > 0)
+    odd = ~cells.plain | (cells.failures > 0)
     if not odd.any() or len(states) < _LASTING:
         return
     judged = (cells["role"] != DETAIL) | is_p99(cells)
@@ -52,12 +52,6 @@ def lapses(cells: Cells, states: Ints, baseline: int) -> Iterator[Lapse]:
     grid[row, states.searchsorted(cells["state"][chosen[kept]])] = chosen[kept]
     yield from _of_values(cells, np.where(cells.n[grid] > 0, grid, ABSENT), baseline)
     yield from _of_failures(cells, grid, chosen)
-
-
-def plain(cells: Cells) -> Flags:
-    """Cells that an average can take in."""
-    found: Flags = cells.positive & ~cells.bounded
-    return found
 
 
 def means(cells: Cells) -> Floats:
@@ -77,7 +71,7 @@ def _of_values(cells: Cells, grid: Ints, baseline: int) -> Iterator[Lapse]:
     threshold = np.where(tail, tail_threshold(cells.threshold), cells.threshold)
     limit = at_least - np.abs(level) * threshold / 100
     best = _onwards(np.maximum, np.where(present, at_most[grid], -np.inf))
-    edge, is_plain = cells.bounded | ((mean == 0) & ~tail), plain(cells)
+    edge, is_plain = cells.bounded | ((mean == 0) & ~tail), cells.plain
     stays = _onwards(np.logical_and, edge[grid] | ~present)
     stalls = (~cells.positive & (direction > 0))[grid]  # If only in some of its runs.
     stays |= is_plain[earlier] & _onwards(np.logical_and, stalls | ~present)

@@ -23,7 +23,6 @@ from results.analysis.columns import (
 from results.analysis.dataset import Dataset, Run, System
 from results.analysis.history.excuses import Excuses
 from results.analysis.history.index import History
-from results.analysis.history.lapses import plain
 from results.analysis.history.levels import KEY, Key, Result
 from results.analysis.history.model import Event, Part
 from results.analysis.history.moves import Course
@@ -132,7 +131,7 @@ def _lapsed(history: History, known: History, baseline: str) -> tuple[Event, ...
         event
         for event in _holding(history, known)
         if event.acknowledged and (lapse := event.lapse)
-        if lapse.kind == "failure" or lapse.state > first or not plain(cells)[lapse.newest].all()
+        if lapse.kind == "failure" or lapse.state > first or not cells.plain[lapse.newest].all()
     )
 
 
@@ -146,7 +145,7 @@ def _holding(history: History, known: History) -> Iterator[Event]:
 def _rebased(known: History, baseline: str, lapsed: Iterable[Event]) -> Flags:
     """The baseline's values. A result that has left a zero or a bound is held to where it went."""
     found, first = _of_state(known.dataset, baseline), known.states.index(baseline)
-    is_plain = np.append(plain(known.cells), False)  # The last is what ABSENT looks up.
+    is_plain = np.append(known.cells.plain, False)  # The last is what ABSENT looks up.
     for lapse in (it.lapse for it in lapsed if it.lapse and it.kind != "failure"):
         since = lapse.cells[:, max(lapse.state, first) : len(known.states) - 1]
         if since.size:

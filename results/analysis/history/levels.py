@@ -227,7 +227,7 @@ def is_p99(cells: Cells) -> Flags:
 
 def _eligible(cells: Cells, among: Flags) -> tuple[Ints, Flags]:
     """Primary results, headlines and p99, and the headlines for which primary ones stand in."""
-    usable = among & (cells.n > 0) & cells.positive & ~cells.bounded & ~cells.superseded
+    usable = among & (cells.n > 0) & cells.plain & ~cells.superseded
     usable &= cells["direction"] != 0
     slots, sample = group(*(cells[name] for name in _SLOT))
     primary = usable & (cells["role"] == PRIMARY)

@@ -66,8 +66,11 @@ class Event:
     @property
     def key(self) -> EventKey:
         """To store when it is acknowledged."""
-        hosts = len({system.host for system in self.systems})
-        return replace(self.names, sizes=self.sizes(), hosts=hosts)
+        return replace(self.names, sizes=self.sizes(), hosts=self.hosts)
+
+    @property
+    def hosts(self) -> int:
+        return len({system.host for system in self.systems})
 
     @property
     def extent(self) -> str:

@@ -62,11 +62,10 @@ class Monthly:
             if self.newest == each.state or (each.kind == "drift" and each.names not in known)
         ]
         self.still_open = [each for each in history.events if each.open and each not in self.new]
-        self.lines = list(history.trends(None))
-        if evidence.group_by:
-            self.lines += history.trends(evidence.group_by)
+        drawn = history.trends(evidence.group_by)
+        self.lines = [*history.trends(None), *drawn] if evidence.group_by else list(drawn)
         # As on the Overview, which draws the groups without the line of all systems.
-        self.pens = lowest_groups(history.trends(evidence.group_by))
+        self.pens = lowest_groups(drawn)
         self.charts = self._charts()
 
     def page_one(self, report: Report) -> Report:
