@@ -43,3 +43,13 @@ def steady(levels, seed=0):
 
 def accepted_now(study):
     return {event.key: "Known" for event in history_of(study).history().events}
+
+
+def on_hosts(levels, hosts=10, study=None, first=0, **labels):
+    """None is a state without a result."""
+    study = study or Study()
+    for host in range(first, first + hosts):
+        values = noisy([level or 1 for level in levels], host, 0.002)
+        values = [value if level else [] for value, level in zip(values, levels, strict=True)]
+        machine(values, study=study, on=f"h{host}", **labels)
+    return study

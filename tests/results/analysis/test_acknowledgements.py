@@ -18,8 +18,11 @@ from tests.results.analysis.histories import (
     history_of,
     machine,
     noisy,
+    on_hosts,
     steady,
 )
+
+STEP = [100] * 6 + [80] * 6
 
 
 def test_an_acknowledgement_outlives_new_data_and_new_names():
@@ -148,29 +151,21 @@ def test_a_step_after_the_first_state_is_excused_whole(states):
     assert history_of(study, acknowledged=accepted_now(study)).gate().outcome == "pass"
 
 
-def with_hosts(study, hosts, levels=(100,) * 6 + (80,) * 6):
-    for host in hosts:
-        machine(steady(levels, host), study=study, on=f"h{host}")
-    return study
-
-
 @pytest.mark.parametrize(
     ("seen", "now", "outcome"),
     [(1, 2, "regression"), (3, 20, "regression"), (9, 13, "regression"), (9, 12, "pass")],
 )
 def test_an_acknowledgement_on_a_few_hosts_does_not_speak_for_a_fleet(seen, now, outcome):
-    study = with_hosts(Study(), range(seen))
+    study = on_hosts(STEP, seen)
     known = accepted_now(study)
-    analysis = history_of(with_hosts(study, range(seen, now)), acknowledged=known)
+    analysis = history_of(on_hosts(STEP, now - seen, study, first=seen), acknowledged=known)
     assert analysis.gate().outcome == outcome
     assert (analysis.answer().verdict == "worse") == (outcome == "regression")
     assert history_of(study, acknowledged=accepted_now(study)).gate().outcome == "pass"
 
 
 def test_hosts_that_join_after_a_step_do_not_open_it_again():
-    study = with_hosts(Study(), range(3))
+    study = on_hosts(STEP, 3)
     known = accepted_now(study)
-    for host in range(3, 20):
-        for build, value in enumerate(steady([80] * 4, host), 8):
-            study.add(f"b{build}", value, on=f"h{host}")
+    on_hosts([None] * 8 + [80] * 4, 17, study, first=3)
     assert [it.open for it in history_of(study, acknowledged=known).history().events] == [False]

@@ -14,6 +14,7 @@ from results.notifications.assessing import assessment
 from results.reports.building import build_report
 from tests.results.analysis.building import SCORE, VSIMAX, Study, metric
 from tests.results.analysis.disks import FIO, io
+from tests.results.analysis.histories import history_of
 from tests.results.analysis.random_studies import ERRORS, USERS, random_study
 from tests.results.reports.awkward import BRIEF
 
@@ -223,12 +224,8 @@ def months(*levels):
     return study
 
 
-def as_history(study):
-    return Analysis(replace(study.dataset(), history=True))
-
-
 def test_a_history_is_not_unchanged_while_its_newest_state_fails_the_gate():
-    analysis = as_history(months(100, 101, 99, 100.5, 99.5, 100, 101, 99, 96.2))
+    analysis = history_of(months(100, 101, 99, 100.5, 99.5, 100, 101, 99, 96.2))
     assert not analysis.history().events
     assert analysis.gate_against_previous().outcome == "regression"
     lead = "A loss of 3.8 % in Score in “m8” is over the budget of 3 %"
@@ -243,6 +240,6 @@ def test_a_history_is_not_unchanged_over_a_test_that_always_fails():
     study = months(100, 100.1, 99.9, 100, 100.1, 100)
     for month in range(6):
         study.add(f"m{month}", FAILED, IMPORT)
-    answer = as_history(study).answer()
+    answer = history_of(study).answer()
     assert answer.verdict == "inconclusive"
     assert answer.sentences[0] == "Import on A has failed since m0."

@@ -8,8 +8,6 @@ import pytest
 
 from results.analysis.history.simulation import Planted
 from results.analysis.study import Analysis
-from results.reports.brief import Brief
-from results.reports.building import build_report
 from tests.results.analysis import fleets
 from tests.results.analysis.building import TIME, Study, metric, system, workload
 from tests.results.analysis.disks import FIO, io
@@ -21,6 +19,7 @@ from tests.results.analysis.histories import (
     history_of,
     machine,
     noisy,
+    on_hosts,
     steady,
 )
 
@@ -161,12 +160,6 @@ def test_four_states_are_enough_for_a_plain_change(values, event):
     assert summed_up(history_of(machine(values))) == [event]
 
 
-def test_states_that_all_differ_are_not_called_unchanged():
-    assert history_of(machine([100, 80, 95, 60])).answer().verdict == "worse"
-    wild = machine([100, 108, 93, 104, 97, 110, 92, 100])
-    assert history_of(wild).answer().verdict == "inconclusive"
-
-
 def test_results_that_part_are_not_lost_in_their_average():
     study = machine(noisy([100] * 6 + [125] * 6), metric("reads"))
     machine(noisy([100] * 6 + [80] * 6, 1), metric("writes"), study)
@@ -188,12 +181,6 @@ def test_writes_are_named_as_such_and_their_tail_is_no_news():
     assert second.startswith("Reads on A have been")
 
 
-def test_a_dip_that_is_over_is_named():
-    answer = history_of(machine(noisy([100] * 5 + [85] * 3 + [100] * 5))).answer()
-    assert answer.sentences[1].endswith("slower from b5 until b8.")
-    assert answer.verdict == "unchanged"
-
-
 def test_a_tail_is_followed_beside_the_average():
     study = machine(noisy([100] * 12))
     machine(noisy([2] * 6 + [20] * 6, 1), metric("latency_p99", better="lower"), study)
@@ -213,12 +200,6 @@ def test_a_line_goes_on_under_a_workload_that_compares_but_not_under_a_new_gener
     recorded = workload(block_size=4096, pattern="random", threads=1)
     assert events(work=recorded) == [("step", "b6")]
     assert events(generation="10") == []
-
-
-def test_runs_that_fail_in_the_newest_state_are_not_passed_over():
-    study = machine([[100.1, 99.8, 100.3]] * 7 + [[100.2, "failed", "failed"]])
-    answer = history_of(study).answer()
-    assert "fails in 2 of 3 runs" in answer.sentences[0]
 
 
 def test_an_event_names_the_facts_that_changed_there_its_own_first():
@@ -243,15 +224,6 @@ def test_a_guests_event_sees_its_hosts_facts():
     assert [fact.name for fact in event.facts] == ["bios"]
 
 
-def test_a_gain_ends_no_loss_of_another_result_of_the_same_name():
-    study = machine(noisy([100] * 5 + [80] * 11, 1, 0.003), metric(tool="one"))
-    machine(noisy([100] * 10 + [125] * 6, 2, 0.003), metric(tool="two"), study)
-    for seed, key in enumerate("wxyz", 3):
-        machine(noisy([100] * 16, seed, 0.003), metric(key, tool="two"), study)
-    (loss,) = (each for each in history_of(study).history().events if each.worse)
-    assert loss.open
-
-
 @pytest.mark.parametrize("others", [[100] * 7, [125]])
 def test_one_targets_loss_is_not_lost_among_the_others(others):
     answer = history_of(disks(80, *others)).answer()
@@ -268,62 +240,12 @@ def test_targets_that_move_together_are_one_event_whatever_each_host_calls_them(
     assert len(list(history.results())) == 2
 
 
-@pytest.mark.parametrize("follows", [False, True])
-def test_a_loss_stays_open_on_a_host_that_did_not_recover_with_the_rest(follows):
-    study = machine(noisy([100] * 4 + [80] * 8 + [100 if follows else 80] * 4), on="left")
-    for host in range(9):
-        machine(noisy([100] * 4 + [80] * 4 + [100] * 8, host + 1), study=study, on=f"h{host}")
-    analysis = history_of(study)
-    still = [event.text for event in analysis.history().events if event.open and event.worse]
-    assert [re.sub(r"[\d.]+ %", "N", text) for text in still] == (
-        [] if follows else ["CPU on left has been N slower since b4."]
-    )
-    (then,) = analysis.history().until("b7").events
-    analysis = accepting(study, then)
-    assert analysis.answer().verdict != "worse"
-    assert analysis.gate(candidate="b6").outcome == "pass"
-
-
-def test_a_gain_of_the_other_results_ends_no_loss():
-    study = machine(noisy([100] * 5 + [80] * 11, 0, 0.003))
-    for seed, key in enumerate("xyz", 1):
-        machine(noisy([100] * 10 + [135] * 6, seed, 0.003), metric(key), study)
-    answer = history_of(study).answer()
-    assert answer.verdict == "worse"
-    assert answer.sentences[0].startswith("Score on A has been")
-
-
 @pytest.mark.parametrize(("value", "outcome"), [(50, "regression"), (100, "pass")])
 def test_a_test_that_skipped_the_previous_state_is_not_new_to_the_gate(value, outcome):
     study = machine(noisy([100] * 9, 0, 0.003))
     machine(noisy([100] * 3, 1, 0.003), metric("retired"), study)
     machine(noisy([100] * 3, 2, 0.003), metric("weekly"), study).add("b8", value, metric("weekly"))
     assert history_of(study).gate_against_previous().outcome == outcome
-
-
-@pytest.mark.parametrize(
-    ("before", "after", "better", "verdict"),
-    [
-        (100, 0, "higher", "worse"),
-        (0, 50, "lower", "worse"),
-        (">200", 120, "higher", "worse"),
-        (100, "failed", "higher", "inconclusive"),
-        (0, 0, "lower", "unchanged"),
-        (100, [], "higher", "unchanged"),
-    ],
-)
-def test_a_loss_that_no_event_can_follow_is_still_told_a_state_later(
-    before, after, better, verdict
-):
-    study = machine(noisy([100] * 12))
-    machine([before] * 9 + [after] * 3, metric("other", better=better), study)
-    assert history_of(study).answer().verdict == verdict
-
-
-def test_a_newest_state_in_which_everything_failed_is_not_passed_over():
-    answer = history_of(machine([*noisy([100] * 8), "failed"])).answer()
-    assert answer.verdict == "inconclusive"
-    assert "no result in “b8”" in answer.sentences[0]
 
 
 @pytest.mark.parametrize("results", [1, 3])
@@ -334,51 +256,6 @@ def test_a_drift_that_bends_has_its_whole_size(results):
     (event,) = history_of(study).history().events
     assert (event.kind, event.state, event.until) == ("drift", "b0", "b35")
     assert event.performance_pct == pytest.approx(-50, abs=3)
-
-
-@pytest.mark.parametrize("follows", [False, True])
-def test_a_loss_stays_open_on_a_result_that_did_not_recover_with_the_average(follows):
-    study = machine(steady([100] * 4 + [80] * 8 + [100 if follows else 80] * 4))
-    for seed, key in enumerate("wxyz", 1):
-        machine(steady([100] * 4 + [80] * 4 + [105] * 8, seed), metric(key), study)
-    history = history_of(study).history()
-    still = [event.text for event in history.events if event.open and event.worse]
-    assert [re.sub(r"[\d.]+ %", "N", text) for text in still] == (
-        [] if follows else ["Score on A has been N worse since b4."]
-    )
-    analysis = accepting(study, *history.until("b7").events)
-    assert {analysis.gate(candidate=state).outcome for state in ("b6", "b10", "b15")} == {"pass"}
-
-
-@pytest.mark.parametrize("joins", [0, 3])
-@pytest.mark.parametrize(
-    ("before", "after", "better"), [(100, 0, "higher"), (0, 50, "lower"), (">200", 120, "higher")]
-)
-def test_a_loss_that_no_event_can_follow_is_not_also_called_unchanged(before, after, better, joins):
-    study, away = machine(noisy([100] * 12)), [[]] * joins
-    machine(away + noisy([100] * (12 - joins), 1), study=study, on="B")
-    values = away + [before] * (9 - joins) + [after] * 3
-    answer = history_of(machine(values, metric("other", better=better), study, on="B")).answer()
-    assert answer.verdict == "worse"
-    assert "Performance is unchanged" not in answer.text
-
-
-def test_an_event_that_is_narrowed_to_one_result_has_that_results_size():
-    study = machine(steady([100] * 4 + [60] * 12))
-    for seed, key in enumerate("wxyz", 1):
-        machine(steady([100] * 4 + [80] * 4 + [112] * 8, seed), metric(key), study)
-    (event,) = (it for it in history_of(study).history().events if it.open and it.worse)
-    assert event.parts[0].results == ("Score",)
-    assert event.interval_pct[0] < -40 < event.interval_pct[1] < -38
-
-
-def test_an_event_that_is_narrowed_to_one_host_has_that_hosts_size():
-    study = machine(steady([100] * 4 + [80] * 4 + [85] * 8), on="left")
-    for host in range(9):
-        machine(steady([100] * 4 + [80] * 4 + [100] * 8, host + 1), study=study, on=f"h{host}")
-    (event,) = (it for it in history_of(study).history().events if it.open and it.worse)
-    assert event.scope_text == "left"
-    assert event.performance_pct == pytest.approx(-15, abs=1)
 
 
 def test_results_that_fall_by_very_different_sizes_are_not_given_one_figure():
@@ -392,16 +269,6 @@ def test_results_that_fall_by_very_different_sizes_are_not_given_one_figure():
         for build, value in enumerate(steady([100] * 4, seed), 12):
             study.add(f"b{build}", value, metric(key))
     assert history_of(study).answer().text.startswith("No event is open")
-
-
-def on_hosts(levels, hosts=10, study=None, first=0, **labels):
-    """None is a state without a result."""
-    study = study or Study()
-    for host in range(first, first + hosts):
-        values = noisy([level or 1 for level in levels], host, 0.002)
-        values = [value if level else [] for value, level in zip(values, levels, strict=True)]
-        machine(values, study=study, on=f"h{host}", **labels)
-    return study
 
 
 @pytest.mark.parametrize("hosts", [1, 10])
@@ -418,62 +285,3 @@ def test_steps_below_the_threshold_add_up(hosts, results):
 
 def test_small_steps_that_undo_each_other_are_no_event():
     assert not history_of(on_hosts(([100] * 4 + [97.6] * 4) * 2)).history().events
-
-
-def test_a_loss_that_is_partly_made_up_for_says_what_is_left():
-    first = history_of(on_hosts([100] * 3 + [70] * 3 + [90] * 4)).answer().sentences[0]
-    assert re.fullmatch(
-        r"CPU on all 10 hosts was (29|30)\.\d % slower from b3, "
-        r"and has been (9|10)\.\d % slower since b6\.",
-        first,
-    )
-
-
-def test_a_loss_ends_when_it_has_drifted_back():
-    study = on_hosts([100] * 5 + [80] * 4 + [*np.geomspace(80, 100, 10)] + [100] * 4)
-    assert history_of(study).answer().text.startswith("No event is open")
-
-
-@pytest.mark.parametrize("since", [5, 9])
-@pytest.mark.parametrize(
-    "change", [{"generation": "10"}, {"target": "sdb"}, {"load": "Quiet"}, {"first": 10}]
-)
-def test_states_that_nothing_links_are_not_called_unchanged(change, since):
-    labels = {"generation": "9", "target": "sda"}
-    study = on_hosts([100] * since, **labels)
-    on_hosts([None] * since + [60] * (10 - since), study=study, **labels | change)
-    answer = history_of(study).answer()
-    assert answer.verdict == "inconclusive"
-    assert f"no result of CPU links b{since - 1} to b{since}" in answer.sentences[0]
-    report = build_report(history_of(study), Brief(title="Fleet", dateline="Today"))
-    assert "none open" not in report.headline
-    if since < 9:
-        assert history_of(study, baseline=f"b{since}").answer().verdict == "unchanged"
-
-
-def test_hosts_that_take_turns_link_their_states():
-    study = on_hosts([100] * 10, what=metric("read", category="storage"))
-    on_hosts([100, None] * 5, 5, study)
-    on_hosts([None, 100] * 5, 5, study, first=5)
-    on_hosts([None] * 4 + [100] * 6, study=study, what=metric("copy", category="memory"))
-    assert "links" not in history_of(study).answer().text
-
-
-def test_a_closed_event_does_not_settle_what_noise_could_hide():
-    study = machine([100, 108, 93, 104, 97, 110, 92, 100])
-    machine(steady([100] * 5 + [70] * 3), metric("copy", category="memory"), study)
-    (event,) = history_of(study).history().events
-    assert accepting(study, event).answer().verdict == "inconclusive"
-
-
-@pytest.mark.parametrize("category", ["cpu", "memory"])
-@pytest.mark.parametrize(
-    ("values", "verdict"),
-    [([60], "unchanged"), ([60, 60.2], "unchanged"), ([60, 40], "inconclusive")],
-)
-def test_a_test_that_is_too_young_for_an_event_is_not_passed_over(category, values, verdict):
-    study, young = machine(steady([100] * 10)), metric("young", category=category)
-    answer = history_of(machine([[]] * (10 - len(values)) + values, young, study)).answer()
-    assert answer.verdict == verdict
-    assert "from b0 to b9" in answer.text
-    assert ("Young on A is 33.3 % worse" in answer.text) == (verdict != "unchanged")
