@@ -14,6 +14,7 @@ from results.analysis.formatting import (
 )
 from results.analysis.history.index import History
 from results.analysis.history.model import Event, TrendLine
+from results.analysis.model import Summary
 from results.reports.building import headlines
 from results.reports.building.curves import MOST_CURVES, line_chart
 from results.reports.building.evidence import Evidence, distinct, hedged, worst_few
@@ -144,11 +145,28 @@ class Monthly:
         items = headlines.hosts_figures(evidence, 1)
         averages = averages_of(evidence, self.newest, None)
         room = headlines.MOST_FIGURES - len(items)
-        for each in worst_few(averages, room, lambda it: (0, it.performance_pct or 0)):
-            figure = average_entry(each)
-            since = f"{area(evidence, each)} since {short_name(evidence.data.baseline or '', 24)}"
-            items.append(Item(since, "Average of all systems" * (len(evidence.names) > 1), figure))
-        return tuple(items)
+        shown = worst_few(averages, room, lambda it: (0, it.performance_pct or 0))
+        return (*items, *map(self._average_figure, shown))
+
+    def _average_figure(self, average: Summary) -> Item:
+        """Zeros, bounds and failures are in no average, so it is not good news beside one."""
+        evidence = self.evidence
+        lapses = [
+            each
+            for each in self.history.events
+            if each.lapse and average.category in each.categories
+        ]
+        letter = self.letters.get(lapses[0].id) if len(lapses) == 1 else None
+        names = f"event {letter}" if letter else counted(len(lapses), "event")
+        if lapses and average.verdict != "worse":
+            average = replace(average, verdict="inconclusive")
+        detail = joined(
+            "Average of all systems" * (len(evidence.names) > 1),
+            f"does not count {names}" * bool(lapses),
+            by="; ",
+        )
+        since = f"{area(evidence, average)} since {short_name(evidence.data.baseline or '', 24)}"
+        return Item(since, capitalised(detail), average_entry(average))
 
     def _new(self) -> Listing:
         return self._listing(f"New in {short_name(self.newest, 24)}", self.new, "Nothing new.")

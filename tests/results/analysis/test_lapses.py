@@ -58,6 +58,19 @@ def test_a_lapse_is_an_event_and_holds_nothing_once_acknowledged(what, before, a
 
 
 @pytest.mark.parametrize(("what", "before", "after"), [each[:3] for each in LAPSES])
+def test_no_key_figure_is_unchanged_by_leaving_a_lapse_out(what, before, after):
+    study = beside_a_score([before] * 8 + [after] * 2, what)
+    machine(steady([100] * 10), metric("copy", category="memory"), study)
+    for known in ({}, accepted_now(study)):
+        analysis = history_of(study, acknowledged=known)
+        report = build_report(analysis, Brief(title="Fleet", dateline="Today"))
+        assert {it.label: (it.detail, it.figure.verdict) for it in report.figures} == {
+            "CPU since b0": ("Does not count event A", "inconclusive"),
+            "Memory since b0": ("", "unchanged"),
+        }
+
+
+@pytest.mark.parametrize(("what", "before", "after"), [each[:3] for each in LAPSES])
 def test_a_lapse_that_is_over_is_no_event(what, before, after):
     analysis = history_of(beside_a_score([before] * 6 + [after] * 3 + [before] * 2, what))
     assert not analysis.history().events
