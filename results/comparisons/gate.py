@@ -6,7 +6,7 @@ from results.analysis.gate import Gate
 from results.analysis.model import AnalysisError
 from results.analysis.unread import outside
 from results.datasets.questions import analysis_for, question_for
-from results.datasets.unread import as_any_state, unread_of
+from results.datasets.unread import PENDING, STUCK, as_any_state, catch_up
 from results.models import Study
 from results.studies.budgets import budgets_of
 
@@ -15,9 +15,7 @@ AGAINST = ("baseline", "previous")
 
 def gate_of(study: Study, query: Mapping[str, Any]) -> Gate:
     """A `budget` in the query stands in for the study's own."""
-    # Listed before the values are read, so that an upload cannot slip between the two.
-    unread = unread_of(study)
-    study.refresh_from_db()
+    unread = catch_up(study, (*STUCK, *PENDING))
     analysis = analysis_for(study, query)
     baseline, candidate, where, _ = question_for(analysis.dataset, query)
     if query.get("budget") is not None:

@@ -12,7 +12,7 @@ STUCK = (Upload.Status.FAILED, Upload.Status.NEEDS_INPUT)
 PENDING = (Upload.Status.QUEUED, Upload.Status.PARSING)
 
 
-def unread_of(study: Study, statuses: Collection[str] = (*STUCK, *PENDING)) -> Unread:
+def unread_of(study: Study, statuses: Collection[str]) -> Unread:
     uploads = study.uploads.filter(status__in=statuses)
     rows = list(uploads.order_by().values_list("pk", "state__name", "provisional"))
     if not rows:
@@ -21,6 +21,13 @@ def unread_of(study: Study, statuses: Collection[str] = (*STUCK, *PENDING)) -> U
     elsewhere = study.runs.filter(upload__in=uploads).exclude(condition__state=F("upload__state"))
     open_ended = set(elsewhere.order_by().values_list("upload", flat=True).distinct())
     return tuple(None if unsure or pk in open_ended else state for pk, state, unsure in rows)
+
+
+def catch_up(study: Study, statuses: Collection[str]) -> Unread:
+    """List the unread files and then refresh `study`, so that none slips between the two."""
+    unread = unread_of(study, statuses)
+    study.refresh_from_db()
+    return unread
 
 
 def as_any_state(unread: Unread, study: Study, baseline: str | None) -> Unread:

@@ -16,7 +16,7 @@ from results.analysis.unread import outside
 from results.comparisons.capacity import capacity_inputs
 from results.comparisons.findings import open_findings
 from results.datasets.questions import analysis_for
-from results.datasets.unread import PENDING, as_any_state, unread_of
+from results.datasets.unread import PENDING, as_any_state, catch_up
 from results.labels.labelling import LabelNames
 from results.models import ReportChoices, Study, Upload
 from results.reports.asking import Asked, checked, states_outside
@@ -50,7 +50,7 @@ def fingerprint_of(study: Study) -> str:
 
 
 def ingredients(study: Study, asked: Asked | None = None) -> tuple[Analysis, Brief]:
-    choices, queued = choices_of(study), unread_of(study, PENDING)
+    queued, choices = catch_up(study, PENDING), choices_of(study)
     analysis = analysis_for(study, {"attribute": (asked or {}).get("attribute")})
     states, systems, sections = (
         set(choices.left_out.get(kind, ())) for kind in ("states", "systems", "sections")

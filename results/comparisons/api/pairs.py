@@ -14,7 +14,7 @@ from results.analysis.claims import Claim
 from results.analysis.model import Axis, Cell, Summary, Verdict
 from results.analysis.unread import while_reading
 from results.datasets.api.views import AnalysisView, StatesQuerySerializer
-from results.datasets.unread import PENDING, as_any_state, unread_of
+from results.datasets.unread import PENDING, as_any_state, catch_up
 
 
 class ComparisonQuerySerializer(StatesQuerySerializer):
@@ -133,9 +133,7 @@ class SummaryView(AnalysisView):
     @extend_schema(parameters=[SummaryQuerySerializer], responses=SummarySerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """The geometric mean of each group's primary metrics, and the study's answer in words."""
-        # Listed before the values are read, so that an upload cannot slip between the two.
-        queued = unread_of(self.study, PENDING)
-        self.study.refresh_from_db()
+        queued = catch_up(self.study, PENDING)
         analysis, baseline, candidate, where, axis = self.question(SummaryQuerySerializer)
         found: Sequence[Summary]
         if name := request.query_params.get("group_by", "").strip():

@@ -5,7 +5,7 @@ import pytest
 from results.models import Standing
 from results.reports.building import build_report
 from results.reports.ingredients import ingredients
-from tests.intake import add, queue
+from tests.intake import add, queue, work
 
 NO_RESULT = "Segmentation fault\n"
 ASKS = "a;b\n1;2\n3;4\n"
@@ -26,7 +26,6 @@ def said(api, study, **query):
 
 
 def report_of(study, **asked):
-    study.refresh_from_db()
     return build_report(*ingredients(study, asked), sections=False)
 
 
@@ -90,6 +89,14 @@ def test_a_queued_file_is_said_without_a_new_revision(api, study):
     assert said(api, study)[1].endswith("; but 1 file is still being read.")
     assert report_of(study).headline == "1 file is still being read"
     assert study.revision == revision
+
+
+def test_a_report_has_a_file_that_was_read_after_its_study_was_fetched(study):
+    add(study, table(Pre=100, Post=100), host="A")
+    queue(study, table(Pre=100, Post=50), "more.csv", host="B")
+    assert report_of(study).headline == "1 file is still being read"
+    work()
+    assert report_of(study).verdict == "worse"
 
 
 def test_a_history_is_not_unchanged_over_an_unread_file(api, study):
