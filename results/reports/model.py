@@ -124,14 +124,21 @@ class LineChart:
     ticks: tuple[Entry, ...]  # Rising. The scale runs from the first to the last.
     marks: tuple[tuple[int, str], ...] = ()  # A rule at each of these places, with its text.
     abreast: int = 1  # How many charts share the page's width.
+    style: str = "number"  # Of its table's figures, as for a column.
     kind: str = field(default="lines", init=False)
 
     def as_table(self) -> Table:
-        columns = (Column(each.name, "number", self.y_title) for each in self.curves)
+        columns = (Column(each.name, self.style, self.y_title) for each in self.curves)
         rows = zip(map(Entry, self.places), *(each.points for each in self.curves), strict=True)
         return Table(
             self.title, (Column(self.x_title), *columns), tuple(map(Line, rows)), self.note
         )
+
+    @property
+    def axis(self) -> tuple[float, float, float]:
+        """The scale's two ends and its step, for programs that draw their own."""
+        low, second, high = (self.ticks[place].number or 0 for place in (0, 1, -1))
+        return low, high, second - low
 
     @property
     def marks_text(self) -> str:

@@ -262,6 +262,7 @@ class Monthly:
             tuple(self._curve(label, own.get(label)) for label in labels),
             ticks,
             tuple((place, " ".join(letters)) for place, letters in sorted(marks.items())),
+            style="percent",
         )
 
     def _curve(self, label: str, line: TrendLine | None) -> Curve:

@@ -14,6 +14,7 @@ from results.reports.text import joined, width
 MOST_ROWS = 1_000_000  # Excel's own limit is a little higher.
 _FONT = {"font_name": OFFICE_FONT, "font_size": 10}
 _LABEL_WIDTH, _FIGURE_WIDTH, _PROSE_COLUMNS = 42, 15, 6
+_WIDEST_UNWRAPPED = 120
 
 
 def render(report: Report) -> bytes:
@@ -79,12 +80,13 @@ def _section(sheet: Sheet, section: Section) -> None:
     sheet.cells._opt_close()  # Or a fleet would hold a temporary file open for each system.
 
 
-def _widths(table: Table) -> list[int]:
+def _widths(table: Table, *, wraps: bool = True) -> list[int]:
     def needed(place: int, column: Column) -> int:
         if column.numeric:
             return _FIGURE_WIDTH
         texts = {column.label, *(line.entries[place].text for line in table.lines)}
-        return min(max(map(width, texts)) + 4, 72 if column.style == "code" else 50)
+        most = (72 if column.style == "code" else 50) if wraps else _WIDEST_UNWRAPPED
+        return min(max(map(width, texts)) + 4, most)
 
     return [needed(place, column) for place, column in enumerate(table.columns)]
 
@@ -106,7 +108,7 @@ class _PlainSheet:
                 self.sheet.entry(place, entry, table.columns[place])
             self.sheet.row += 1
         if self.sheet:
-            self.sheet.set_widths(list(map(max, self.sheet.widths, _widths(table))))
+            self.sheet.set_widths(list(map(max, self.sheet.widths, _widths(table, wraps=False))))
             self.sheet.cells.autofilter(0, 0, self.sheet.row - 1, len(table.columns) - 1)
 
     def start(self, table: Table) -> Sheet:

@@ -143,7 +143,8 @@ class Sheet:
             marker = {"type": "circle", "fill": colour, "border": colour}
             chart.add_series(self._series(top, len(data.places), place, line=line, marker=marker))
         chart.set_x_axis({"name": data.x_title, "label_position": "low"})
-        chart.set_y_axis({"major_gridlines": _GRID})
+        low, high, step = data.axis
+        chart.set_y_axis({"major_gridlines": _GRID, "min": low, "max": high, "major_unit": step})
         chart.set_legend({"position": "bottom"})
         chart.show_blanks_as("span")
         self._insert(chart, data.title, 17)

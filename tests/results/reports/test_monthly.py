@@ -1,6 +1,9 @@
+import io
 import re
 from dataclasses import replace
 
+import openpyxl
+import pptx
 import pytest
 
 from results.analysis.history.simulation import Planted
@@ -43,6 +46,25 @@ def test_every_form_has_them(report, form):
     text = squeezed(text_of(form, FORMS[form].render(report)))
     for words in ("New in 2026-06", "Still open", "Cost since 2026-01", "Trend by model", "R650"):
         assert squeezed(words) in text
+
+
+def test_slides_and_the_workbook_draw_every_trend_on_one_scale(report):
+    slides = pptx.Presentation(io.BytesIO(FORMS["pptx"].render(report))).slides
+    charts = [shape.chart for slide in slides for shape in slide.shapes if shape.has_chart]
+    axes = [each.value_axis for each in charts[:3]]
+    assert [(it.minimum_scale, it.maximum_scale, it.major_unit) for it in axes] == [(-15, 5, 5)] * 3
+    summary = openpyxl.load_workbook(io.BytesIO(FORMS["xlsx"].render(report)))["Summary"]
+    axes = [each.y_axis for each in summary._charts]
+    assert [(it.scaling.min, it.scaling.max, it.majorUnit) for it in axes] == [(-15, 5, 5)] * 3
+
+
+def test_the_workbook_shows_percentages_as_such_and_an_event_whole(report):
+    book = openpyxl.load_workbook(io.BytesIO(FORMS["xlsx"].render(report)))
+    figures = [it for row in book["Summary"] for it in row if isinstance(it.value, float)]
+    assert len(figures) > 50
+    assert all("%" in each.number_format for each in figures)
+    events = book["Events"]
+    assert events.column_dimensions["B"].width > max(len(each.value) for each in events["B"])
 
 
 def test_an_acknowledged_event_leaves_page_one_and_its_reason_names_nothing_left_out():
