@@ -136,7 +136,7 @@ class LineChart:
 
     @property
     def axis(self) -> tuple[float, float, float]:
-        """The scale's two ends and its step, for programs that draw their own."""
+        """The scale's two ends and its step."""
         low, second, high = (self.ticks[place].number or 0 for place in (0, 1, -1))
         return low, high, second - low
 
@@ -173,7 +173,8 @@ class LineChart:
         return round(100 * (place + 0.5) / len(self.places), 2)
 
     def _y(self, entry: Entry) -> float:
-        low, high, value = (each.number or 0 for each in (self.ticks[0], self.ticks[-1], entry))
+        low, high, _ = self.axis
+        value = entry.number or 0
         return round(100 * (high - value) / (high - low), 2)
 
 

@@ -241,8 +241,9 @@ def lines(slide: Any, box: Box, data: LineChart) -> None:
     across, up = drawn.category_axis, drawn.value_axis
     across.tick_label_position = XL_TICK_LABEL_POSITION.LOW
     paint(up.major_gridlines.format.line.fill, COLOURS["line"])
-    up.minimum_scale, up.maximum_scale, up.major_unit = data.axis
-    up.tick_labels.number_format = "#,##0" if (data.ticks[-1].number or 0) >= 1000 else "General"
+    low, high, step = data.axis
+    up.minimum_scale, up.maximum_scale, up.major_unit = low, high, step
+    up.tick_labels.number_format = "#,##0" if high >= 1000 else "General"
     up.tick_labels.number_format_is_linked = False
     for axis, title in ((across, data.x_title), (up, data.y_title)):
         _run(axis.axis_title.text_frame.paragraphs[0], Words(title, 13, COLOURS["muted"]))
